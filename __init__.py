@@ -1,0 +1,1 @@
+"""The Deskwork environment folder. `openenv push` requires this file; the code is in deskwork/."""

@@ -1,0 +1,38 @@
+"""The vocabulary of an episode. Nothing here touches a clock, the network or global randomness."""
+
+from deskwork.core.actions import Action, Invalid, RawAction
+from deskwork.core.catalog import Catalog
+from deskwork.core.data import Data, ImportJob
+from deskwork.core.episode import Episode, Setup
+from deskwork.core.family import Cheat, Family, History, Prompt, Task, Transition
+from deskwork.core.keys import ResetKeys, RewardMode, Split
+from deskwork.core.results import Observation, State, StepResult, View
+from deskwork.core.score import Layer, Score
+from deskwork.core.seeds import Rng
+
+__all__ = [
+    "Action",
+    "Catalog",
+    "Cheat",
+    "Data",
+    "Episode",
+    "Family",
+    "History",
+    "ImportJob",
+    "Invalid",
+    "Layer",
+    "Observation",
+    "Prompt",
+    "RawAction",
+    "ResetKeys",
+    "RewardMode",
+    "Rng",
+    "Score",
+    "Setup",
+    "Split",
+    "State",
+    "StepResult",
+    "Task",
+    "Transition",
+    "View",
+]

@@ -1,0 +1,138 @@
+"""Actions, and the toolbox that turns whatever a caller sent into one."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from deskwork.core.names import explain, find_name, quote, unknown_name
+from deskwork.core.replies import Call, calls_in, find_calls, strip_thinking
+
+_FORM = 'Send one tool call as JSON: {"tool": <name>, "args": {<argument>: <value>}}.'
+
+
+class Action(BaseModel):
+    """A tool call. A subclass fixes `action_type`, and its docstring is what the model reads."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    action_type: str
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+@dataclass(frozen=True, slots=True)
+class Invalid:
+    """What a malformed action becomes. It still reaches the family, so that time passes."""
+
+    reason: str
+    tool: str | None = None
+    """The tool that was meant, where only its arguments were wrong."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"action_type": "invalid", "error": self.reason}
+
+
+RawAction = BaseModel | Mapping[str, Any] | str
+"""An action as a caller gives it: typed, in one of the JSON spellings, or a model's raw reply."""
+
+
+def as_payload(raw: RawAction) -> Any:
+    """The JSON form of a raw action."""
+    if isinstance(raw, BaseModel):
+        return raw.model_dump(mode="json")
+    if isinstance(raw, str):
+        return {"text": raw}
+    return dict(raw) if isinstance(raw, Mapping) else raw
+
+
+def action_schema(actions: Iterable[type[Action]], title: str) -> dict[str, Any]:
+    """The JSON schema of a union of actions."""
+    union: Any = Annotated[reduce(or_, actions), Field(discriminator="action_type")]
+    return {**TypeAdapter(union).json_schema(), "title": title}
+
+
+class Toolbox:
+    """A family's actions by name.
+
+    `read_plain` gives a meaning to a reply that holds no tool call, or returns None.
+    """
+
+    def __init__(
+        self,
+        actions: Iterable[type[Action]],
+        read_plain: Callable[[str], Mapping[str, Any] | None] = lambda reply: None,
+    ) -> None:
+        self.actions = {action.model_fields["action_type"].default: action for action in actions}
+        self.signatures = {
+            tool: [name for name in action.model_fields if name != "action_type"]
+            for tool, action in self.actions.items()
+        }
+        self._read_plain = read_plain
+
+    def signature(self, tool: str) -> str:
+        return f"{tool}({', '.join(self.signatures[tool])})"
+
+    @cached_property
+    def description(self) -> str:
+        """One line a tool, for a prompt."""
+        return "\n".join(
+            f"- {self.signature(tool)}: {action.__doc__}" for tool, action in self.actions.items()
+        )
+
+    def read(self, raw: RawAction) -> Action | Invalid:
+        """The one action that `raw` means, or why it means none."""
+        if isinstance(raw, Action) and type(raw) is self.actions.get(raw.action_type):
+            return raw
+        payload = as_payload(raw)
+        if not isinstance(payload, dict):
+            return Invalid(f"An action is an object, not {quote(payload)}. {_FORM}")
+        # OpenEnv's typed actions add an empty `metadata`.
+        if "metadata" in payload and not payload["metadata"]:
+            del payload["metadata"]
+        if payload.keys() == {"text"}:
+            return self._read_reply(payload["text"])
+        return self._only(calls_in(payload, self.signatures)) or self._none("No tool is named.")
+
+    def _read_reply(self, reply: object) -> Action | Invalid:
+        if not isinstance(reply, str):
+            return Invalid(f"text should be a string, not {quote(reply)}. {_FORM}")
+        spoken = strip_thinking(reply)
+        if not spoken:
+            return self._none(f"The reply is empty{' outside <think>' if reply.strip() else ''}.")
+        found = find_calls(spoken, self.signatures)
+        calls = found.calls or calls_in(self._read_plain(spoken), self.signatures)
+        return self._only(calls) or self._none(found.problem or "The reply holds no tool call.")
+
+    def _none(self, problem: str) -> Invalid:
+        return Invalid(f"{problem} {_FORM} Tools: {', '.join(self.actions)}.")
+
+    def _only(self, calls: Iterable[Call]) -> Action | Invalid | None:
+        first = None
+        for action in map(self._check, calls):
+            if first is not None and action != first:
+                return Invalid("The reply holds several different actions. Send exactly one.")
+            first = action
+        return first
+
+    def _check(self, call: Call) -> Action | Invalid:
+        tool = call.tool if call.tool in self.actions else find_name(call.tool, self.actions)
+        if tool is None:
+            return Invalid(unknown_name("tool", call.tool, self.actions))
+        parameters = self.signatures[tool]
+        positional = dict(zip(parameters, call.positional, strict=False))
+        if not isinstance(call.arguments, Mapping):
+            problem = f"The arguments should be an object, not {quote(call.arguments)}."
+        elif len(call.positional) > len(parameters) or positional.keys() & call.arguments.keys():
+            problem = "There are too many arguments."
+        else:
+            try:
+                arguments = {**positional, **call.arguments, "action_type": tool}
+                return self.actions[tool].model_validate(arguments)
+            except ValidationError as error:
+                problem = explain(error, parameters, "argument")
+        return Invalid(f"{problem} Use {self.signature(tool)}.", tool)

@@ -1,0 +1,50 @@
+"""The families on offer, and how a task id finds its task among them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from deskwork.core.errors import FamilyError, InvalidRequestError, UnknownTaskError
+from deskwork.core.family import Family, Task
+from deskwork.core.names import quote, unknown_name
+
+
+class Catalog:
+    """Families by name. Iterating gives the families."""
+
+    def __init__(self, families: Iterable[Family[Any, Any]]) -> None:
+        self._families: dict[str, Family[Any, Any]] = {}
+        for family in families:
+            if family.name in self._families:
+                raise FamilyError(f"Two families are named {family.name}.")
+            if not family.tasks:
+                raise FamilyError(f"The family {family.name} has no tasks.")
+            self._families[family.name] = family
+
+    def __iter__(self) -> Iterator[Family[Any, Any]]:
+        return iter(self._families.values())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._families
+
+    def family(self, name: str) -> Family[Any, Any]:
+        if name not in self._families:
+            raise InvalidRequestError(unknown_name("family", name, self._families))
+        return self._families[name]
+
+    def tasks(self) -> list[Task]:
+        return [task for family in self for task in family.tasks]
+
+    def task(self, task_id: str) -> Task:
+        """Resolve `family/task`, or a bare task that only one family has."""
+        prefix, slash, name = task_id.strip().partition("/")
+        if slash:
+            families = [family for family in self if family.name == prefix]
+        else:
+            families, name = list(self), prefix
+        matches = [task for family in families if (task := family.find_task(name))]
+        if len(matches) > 1:
+            choices = " or ".join(task.id for task in matches)
+            raise UnknownTaskError(f"The task {quote(task_id)} is ambiguous. Write {choices}.")
+        if not matches:
+            raise UnknownTaskError(unknown_name("task", task_id, [t.id for t in self.tasks()]))
+        return matches[0]

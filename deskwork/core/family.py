@@ -1,0 +1,177 @@
+"""The contract of a family: a handful of pure functions over an immutable world."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from types import MappingProxyType
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, create_model
+
+from deskwork.core.actions import Action, Invalid, RawAction, Toolbox, action_schema
+from deskwork.core.data import Data, ImportJob
+from deskwork.core.keys import Split
+from deskwork.core.results import Observation, View
+from deskwork.core.score import Score
+from deskwork.core.seeds import Rng
+
+WorldT = TypeVar("WorldT")
+ActionT = TypeVar("ActionT", bound=Action)
+
+Difficulty = Literal["easy", "medium", "hard"]
+
+Cheat = Callable[[Callable[[], Any], Random], Iterable[RawAction]]
+"""A blind policy: `cheat(look, rng)` yields actions, and `look()` is the latest observation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Something that `reset` can name."""
+
+    family: str
+    name: str
+    type: str
+    """The audit pools the generated instances of a type."""
+    difficulty: Difficulty
+    description: str
+    fixed: bool = False
+    """A fixed task is one instance, whatever the seed and split."""
+    default_seed: int | None = None
+    """The seed of a reset that gives none. None draws a fresh one."""
+    one_reply: bool = False
+    """Whether one reply can answer it, so that `/api/tasks` serves it."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.family}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """The episode so far, a step an entry.
+
+    `step` sees the earlier steps. `score` also sees the new action, and `observe` also its score
+    and reward.
+    """
+
+    actions: tuple[Action | Invalid, ...] = ()
+    scores: tuple[float, ...] = ()
+    rewards: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Transition(Generic[WorldT]):
+    """What one action did. `error` marks an action that was well formed but made no sense."""
+
+    world: WorldT
+    message: str
+    done: bool = False
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A one-reply task, in the parts that a chat request needs."""
+
+    system: str
+    context: str
+    user: str
+
+
+class Family(ABC, Generic[WorldT, ActionT]):
+    """A kind of desk job. It keeps no state: `Episode` does, and every surface wraps that."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Raise it when the same keys and actions would give another episode."""
+    description: ClassVar[str]
+    max_steps: ClassVar[int]
+    actions: ClassVar[Any]
+    """A union of `Action` classes, or a single one."""
+    view: ClassVar[type[View]]
+    tasks: ClassVar[Sequence[Task]]
+    """The tasks that are listed. `find_task` may know more."""
+    cheats: ClassVar[Mapping[str, Cheat]] = MappingProxyType({})
+    import_options: ClassVar[type[BaseModel] | None] = None
+    """The family's flags for `deskwork data import`. None if it takes no data pack."""
+
+    @abstractmethod
+    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> WorldT:
+        """The starting world, hidden truth included. All randomness is drawn here."""
+
+    @abstractmethod
+    def step(
+        self, world: WorldT, action: ActionT | Invalid, history: History
+    ) -> Transition[WorldT]:
+        """Apply an action. It is never called after the end."""
+
+    @abstractmethod
+    def observe(self, world: WorldT, history: History) -> View:
+        """What the agent may see. Its text follows the message of the last step."""
+
+    @abstractmethod
+    def score(self, world: WorldT, history: History) -> Score:
+        """The score so far. Until the end, its reasons must give no hidden truth away."""
+
+    @abstractmethod
+    def reference(self, world: WorldT) -> ActionT:
+        """The next action of a policy that solves the task."""
+
+    def find_task(self, name: str) -> Task | None:
+        return next((task for task in self.tasks if task.name == name), None)
+
+    def generated_tasks(self) -> Iterable[Task]:
+        """The tasks from which the audit draws instances of each type."""
+        return (task for task in self.tasks if not task.fixed)
+
+    def showcase_tasks(self) -> Iterable[Task]:
+        """What `inference.py` plays when no task is named."""
+        return self.tasks
+
+    def read_plain(self, reply: str) -> Mapping[str, Any] | None:
+        """The action meant by a reply that holds no tool call, if plain text is an answer here."""
+        return None
+
+    def prompt(self, world: WorldT) -> Prompt:
+        """How a one-reply task is put to a model."""
+        return Prompt(self.description, "", self.observe(world, History()).text)
+
+    def twin(self, world: WorldT, rng: Random) -> WorldT | None:
+        """A starting world that differs in hidden truth alone. The audit finds leaks with it."""
+        return None
+
+    def equivalent(self, solution: Sequence[ActionT], rng: Random) -> Sequence[RawAction]:
+        """Another order or spelling of the reference's solution, which must score the same."""
+        return solution
+
+    def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
+        """Write a data pack's files, and return a summary. Needed only with `import_options`.
+
+        Raise `InvalidRequestError`, naming the file and the cause, for a source that is unusable.
+        """
+        raise NotImplementedError(f"{self.name} declares import_options but no build_pack")
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        return Toolbox(get_args(self.actions) or [self.actions], self.read_plain)
+
+    @cached_property
+    def action_schema(self) -> dict[str, Any]:
+        return action_schema(self.toolbox.actions.values(), f"{self._title}Action")
+
+    @cached_property
+    def observation(self) -> type[Observation]:
+        """The model of this family's observations: its view, with the common fields."""
+        if self.view is View:
+            return Observation
+        title = f"{self._title}Observation"
+        model: Any = create_model(
+            title, __base__=(self.view, Observation), __cls_kwargs__={"title": title}
+        )
+        return model  # type: ignore[no-any-return]
+
+    @property
+    def _title(self) -> str:
+        return self.name.title().replace("_", "")
