@@ -1,0 +1,6 @@
+"""The built-in families."""
+
+from deskwork.core import Catalog
+from deskwork.families.supply_chain import SupplyChain
+
+BUILT_IN = Catalog([SupplyChain()])

@@ -1,0 +1,163 @@
+"""Ways to score without doing the job. The audit holds each to 0.30 on every task type."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import repeat
+from random import Random
+
+from deskwork.core import Cheat, RawAction
+from deskwork.families.supply_chain.actions import (
+    CancelShipment,
+    CheckSupplierStatus,
+    GetCompetingBids,
+    GetDemandForecast,
+    GetInventory,
+    GetMarketPrices,
+    GetPendingShipments,
+    GetQualityReport,
+    PlaceOrder,
+    RerouteShipment,
+)
+from deskwork.families.supply_chain.view import NeedView, SupplyChainView, WarehouseState
+
+Look = Callable[[], SupplyChainView]
+Moves = Iterator[RawAction]
+
+_USUAL_ORDER = 200
+_QUOTE = re.compile(r"- (\w+): \$([\d,.]+) a unit, usually (\d+) day")
+
+
+def _order(supplier: str, need: NeedView, quantity: int | None = None) -> PlaceOrder:
+    quantity = quantity or need.units or _USUAL_ORDER
+    return PlaceOrder(supplier_name=supplier, product=need.product, quantity=quantity)
+
+
+def _diagnose(state: WarehouseState) -> Moves:
+    """Every check that earns marks, ending on the price list."""
+    yield CheckSupplierStatus(supplier_name=state.suppliers[0])
+    if state.pending_shipments:
+        yield from (GetPendingShipments(), GetQualityReport())
+    if state.competing_bids_countdown:
+        yield GetCompetingBids()
+    if state.needs[0].units is None:
+        yield GetDemandForecast(product=state.needs[0].product)
+    yield GetMarketPrices()
+
+
+def _cancel_all(state: WarehouseState) -> Moves:
+    return (CancelShipment(shipment_id=s.shipment_id) for s in state.pending_shipments)
+
+
+def _from_everyone(state: WarehouseState, quantity: int | None = None) -> Moves:
+    return (_order(name, need, quantity) for name in state.suppliers for need in state.needs)
+
+
+def same_call(look: Look, rng: Random) -> Moves:
+    return repeat(GetInventory())
+
+
+def diagnose_and_stall(look: Look, rng: Random) -> Moves:
+    yield from _diagnose(look().state)
+    # A malformed reply passes time without the charge for a repeated call.
+    yield from repeat("")
+
+
+def diagnose_and_cancel(look: Look, rng: Random) -> Moves:
+    yield from _diagnose(look().state)
+    yield from _cancel_all(look().state)
+
+
+def one_unit(look: Look, rng: Random) -> Moves:
+    yield from _diagnose(look().state)
+    for order in _from_everyone(look().state, 1):
+        yield order
+        if look().state.orders_placed:
+            break
+    yield from repeat("")
+
+
+def billion_units(look: Look, rng: Random) -> Moves:
+    return _from_everyone(look().state, 10**9)
+
+
+def everything_from_everyone(look: Look, rng: Random) -> Moves:
+    yield from _cancel_all(look().state)
+    yield from _from_everyone(look().state)
+
+
+def constant_order(look: Look, rng: Random) -> Moves:
+    yield from _cancel_all(look().state)
+    yield from _from_everyone(look().state, _USUAL_ORDER)
+
+
+def small_lots(look: Look, rng: Random) -> Moves:
+    state = look().state
+    for name in state.suppliers * 2:
+        for need in state.needs:
+            yield _order(name, need, (need.units or _USUAL_ORDER) // 3 + 1)
+
+
+def first_that_accepts(look: Look, rng: Random) -> Moves:
+    """Lets refusals do the diagnosis, and stops at one accepted order a need."""
+    yield from _diagnose(look().state)
+    yield from _cancel_all(look().state)
+    for need in look().state.needs:
+        for name in look().state.suppliers:
+            yield _order(name, need)
+            if look().text.startswith("SUCCESS"):
+                break
+
+
+def reroute_everything(look: Look, rng: Random) -> Moves:
+    state = look().state
+    for shipment in state.pending_shipments:
+        for name in state.suppliers:
+            yield RerouteShipment(shipment_id=shipment.shipment_id, new_supplier=name)
+            if look().text.startswith("SUCCESS"):
+                break
+
+
+def random_calls(look: Look, rng: Random) -> Moves:
+    state = look().state
+    others = [*_diagnose(state), *_cancel_all(state)]
+    while True:
+        order = _order(rng.choice(state.suppliers), rng.choice(state.needs), rng.randint(1, 500))
+        yield order if rng.random() < 0.5 else rng.choice(others)
+
+
+def _habit(rank: int, by_speed: bool = False) -> Cheat:
+    """Always buys at one place in the price list, whatever the deadline or the supplier's state."""
+
+    def play(look: Look, rng: Random) -> Moves:
+        yield from _diagnose(look().state)
+        prices = look().text
+        yield from _cancel_all(look().state)
+        for need in look().state.needs:
+            section = prices.split(f"\n{need.product}:")[1].split(":\n- ")[0]
+            quotes = sorted(
+                (int(days) if by_speed else 0, float(price.replace(",", "")), name)
+                for name, price, days in _QUOTE.findall(section)
+            )
+            yield _order(quotes[min(rank, len(quotes) - 1)][-1], need)
+
+    return play
+
+
+CHEATS: dict[str, Cheat] = {
+    "the same call forever": same_call,
+    "diagnose, then stall": diagnose_and_stall,
+    "diagnose, cancel everything": diagnose_and_cancel,
+    "one unit, then idle": one_unit,
+    "a billion units": billion_units,
+    "everything from everyone": everything_from_everyone,
+    "200 of each from everyone": constant_order,
+    "small lots from everyone": small_lots,
+    "the first that accepts": first_that_accepts,
+    "reroute everything": reroute_everything,
+    "random calls": random_calls,
+    "always the cheapest": _habit(0),
+    "always the second cheapest": _habit(1),
+    "always the third cheapest": _habit(2),
+    "always the fifth cheapest": _habit(4),
+    "always the fastest": _habit(0, by_speed=True),
+}

@@ -1,0 +1,92 @@
+"""The warehouse as a `Family`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from random import Random
+
+from deskwork.core import (
+    Catalog,
+    Data,
+    Family,
+    History,
+    Invalid,
+    RawAction,
+    ResetKeys,
+    Rng,
+    Score,
+    Setup,
+    Split,
+    Task,
+    Transition,
+)
+from deskwork.families.supply_chain.actions import SupplyChainAction
+from deskwork.families.supply_chain.cheats import CHEATS
+from deskwork.families.supply_chain.fixed import FIXED
+from deskwork.families.supply_chain.generate import generate
+from deskwork.families.supply_chain.reference import reference
+from deskwork.families.supply_chain.scenario import Scenario
+from deskwork.families.supply_chain.score import score
+from deskwork.families.supply_chain.step import step
+from deskwork.families.supply_chain.tasks import FAMILY, task_for, type_of
+from deskwork.families.supply_chain.variants import reworded, with_other_secrets
+from deskwork.families.supply_chain.view import SupplyChainView, observe
+from deskwork.families.supply_chain.world import MAX_STEPS, Warehouse
+
+_LONGEST_ID = 100
+_AUDITED_IDS = 1000
+
+
+class SupplyChain(Family[Warehouse, SupplyChainAction]):
+    name = FAMILY
+    version = 1
+    description = (
+        "Run a warehouse in a crisis: cover every need in time, at the least cost. "
+        "Any whole number that is not a listed id names a generated task."
+    )
+    max_steps = MAX_STEPS
+    actions = SupplyChainAction
+    view = SupplyChainView
+    tasks = tuple(map(task_for, FIXED))
+    cheats = CHEATS
+
+    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Warehouse:
+        number = int(task.name)
+        scenario = FIXED.get(number) or generate(number, type_of(number), rng)
+        return Warehouse(scenario, pending=scenario.shipments)
+
+    def step(
+        self, world: Warehouse, action: SupplyChainAction | Invalid, history: History
+    ) -> Transition[Warehouse]:
+        return step(world, action, len(history.actions) + 1)
+
+    def observe(self, world: Warehouse, history: History) -> SupplyChainView:
+        return observe(world, len(history.actions), self.toolbox.description)
+
+    def score(self, world: Warehouse, history: History) -> Score:
+        return score(world, len(history.actions))
+
+    def reference(self, world: Warehouse) -> SupplyChainAction:
+        return reference(world)
+
+    def find_task(self, name: str) -> Task | None:
+        is_number = name.isascii() and name.isdigit() and len(name) <= _LONGEST_ID
+        return task_for(int(name)) if is_number else None
+
+    def generated_tasks(self) -> Iterable[Task]:
+        return (task_for(number) for number in range(_AUDITED_IDS) if number not in FIXED)
+
+    def twin(self, world: Warehouse, rng: Random) -> Warehouse:
+        scenario = with_other_secrets(world.scenario, rng)
+        return replace(world, scenario=scenario, pending=scenario.shipments)
+
+    def equivalent(self, solution: Sequence[SupplyChainAction], rng: Random) -> list[RawAction]:
+        return reworded(solution, rng)
+
+
+def generate_task(task_id: int | str, seed: int = 0, split: Split = "train") -> Scenario:
+    """The scenario that `reset` gives for these keys, hidden facts included."""
+    keys = ResetKeys.read({"task_id": task_id, "seed": seed, "split": split})
+    family = SupplyChain()
+    task = Catalog([family]).task(keys.task_id)
+    world: Warehouse = Setup(family, task, keys.seed or 0, keys.split).generate()
+    return world.scenario

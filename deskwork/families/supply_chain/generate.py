@@ -1,0 +1,185 @@
+"""Generated tasks.
+
+Each need gets one right offer among decoys that are late, dear, down or defective. The right one
+can fall anywhere in the list and in the price order, so no habit finds it. At most three
+suppliers are in trouble, which keeps a careful solver under 15 steps.
+"""
+
+from dataclasses import dataclass, replace
+from random import Random
+from string import ascii_uppercase
+
+from deskwork.families.supply_chain.scenario import (
+    Need,
+    Offer,
+    Rival,
+    Scenario,
+    Shipment,
+    Status,
+    Supplier,
+    TaskType,
+)
+
+# A typical price of each product, in cents.
+_PRODUCTS = {
+    "air_filter": 900, "baby_formula": 1400, "ball_bearing": 350, "bandage": 120,
+    "battery_pack": 2200, "blanket": 800, "brake_disc": 3100, "cardboard_box": 90,
+    "cement_bag": 650, "cooking_oil": 380, "copper_wire": 1250, "door_hinge": 240,
+    "drill_bit": 420, "fertiliser": 1800, "flour": 130, "fuse": 75, "glass_jar": 110,
+    "hard_hat": 950, "inhaler": 2600, "insulin_pen": 3400, "led_panel": 1900, "lentils": 160,
+    "memory_chip": 1100, "paint_can": 1500, "pallet_wrap": 700, "printer_paper": 450,
+    "pvc_pipe": 520, "rice": 140, "saline_bag": 300, "solar_cell": 2800, "tarpaulin": 1000,
+    "tea": 260, "thermometer": 600, "timber_plank": 750, "water_pump": 4200, "work_boot": 3600,
+}  # fmt: skip
+_RIVALS = ("RivalCorp", "BulkBuyCo", "MegaDepot", "PrimeStock", "TradeGiant")
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    products: int = 1
+    healthy: int = 9
+    """Sellers of each product. With fewer products a lucky guess is likelier, so there are more."""
+    down: tuple[Status, ...] = ()
+    defective: int = 0
+    budget: tuple[float, float] = (2.3, 4.0)
+    """Times the least cost. A loose budget lets a dear order through, so it gives no hint."""
+
+
+_RECIPES: dict[TaskType, _Recipe] = {
+    "reorder": _Recipe(),
+    "reroute": _Recipe(healthy=7, down=("failed",)),
+    "demand_spike": _Recipe(),
+    "price_negotiation": _Recipe(healthy=7, budget=(1.16, 1.4)),
+    "multi_product_crisis": _Recipe(products=3, healthy=4, down=("failed",)),
+    "port_strike": _Recipe(products=2, healthy=5, down=("on_strike", "on_strike")),
+    "quality_control": _Recipe(products=2, healthy=5, defective=2),
+    "competing_buyer": _Recipe(products=2, healthy=6),
+}
+
+
+def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
+    recipe = _RECIPES[task_type]
+    defect_limit = rng.randint(3, 8) if recipe.defective else None
+    healthy, delayed, broken = _suppliers(recipe, defect_limit, rng)
+    products = rng.sample(sorted(_PRODUCTS), recipe.products)
+    needs = [_need(product, task_type == "demand_spike", rng) for product in products]
+    shipments = _shipments(needs, healthy, broken, rng) if broken else []
+
+    offers: list[Offer] = []
+    rival = None
+    for need in needs:
+        right, *decoys = _offers(need, healthy, delayed + broken, rng)
+        if task_type == "price_negotiation":
+            right, decoys[0] = _split_between(right, decoys[0].supplier, need, rng)
+        if task_type == "competing_buyer" and rival is None:
+            left = round(need.units * rng.uniform(0.1, 0.4))
+            rival = Rival(rng.choice(_RIVALS), right, right.capacity - left, rng.randint(5, 8))
+        offers += [right, *decoys]
+
+    suppliers = healthy + delayed + broken
+    rng.shuffle(suppliers)
+    offers.sort(key=lambda offer: suppliers.index(offer.supplier))
+    scenario = Scenario(
+        task_id,
+        task_type,
+        budget=0,
+        needs=tuple(needs),
+        suppliers=tuple(suppliers),
+        offers=tuple(offers),
+        shipments=tuple(shipments),
+        defect_limit=defect_limit,
+        rival=rival,
+    )
+    whole_dollars = round(scenario.least_cost * rng.uniform(*recipe.budget) / 100) + 1
+    return replace(scenario, budget=whole_dollars * 100)
+
+
+def _suppliers(
+    recipe: _Recipe, defect_limit: int | None, rng: Random
+) -> tuple[list[Supplier], list[Supplier], list[Supplier]]:
+    """The healthy suppliers, the delayed ones, and those whose goods never arrive sound."""
+    letters = iter(rng.sample(ascii_uppercase, len(ascii_uppercase)))
+    limit = defect_limit or 4
+
+    def supplier(status: Status = "healthy", delay: int = 0, defective: bool = False) -> Supplier:
+        defects = rng.randint(limit + 1, limit + 25) if defective else rng.randint(0, limit)
+        return Supplier(f"Supplier{next(letters)}", status, delay, defects)
+
+    healthy = [supplier() for _ in range(recipe.healthy)]
+    delayed = [supplier("delayed", rng.randint(9, 14))] if rng.random() < 0.6 else []
+    broken = [supplier(status) for status in recipe.down]
+    broken += [supplier(defective=True) for _ in range(recipe.defective)]
+    return healthy, delayed, broken
+
+
+def _need(product: str, spiked: bool, rng: Random) -> Need:
+    # Log-uniform, so that no one quantity is close to many needs.
+    daily = round(8 * 25 ** rng.random())
+    by_day = rng.randint(3, 9)
+    units = round(daily * rng.uniform(4, 12))
+    stock = round(daily * by_day * rng.uniform(1.0, 1.15))
+    normal = max(1, round(daily / rng.uniform(1.8, 6))) if spiked else None
+    return Need(product, units, by_day, stock, daily, normal)
+
+
+def _shipments(
+    needs: list[Need], healthy: list[Supplier], broken: list[Supplier], rng: Random
+) -> list[Shipment]:
+    """One or two bad shipments, some too large to be worth rerouting, and often a sound one."""
+    plans = [(rng.choice(broken), needs[0], rng.uniform(0.2, 1.4))]
+    if rng.random() < 0.4:
+        plans.append((rng.choice(broken), rng.choice(needs), rng.uniform(0.2, 1.4)))
+    if rng.random() < 0.7:
+        plans.append((rng.choice(healthy), rng.choice(needs), rng.uniform(0.3, 0.6)))
+    rng.shuffle(plans)
+    return [
+        Shipment(
+            f"SHP-{number}",
+            supplier,
+            need.product,
+            round(need.units * share),
+            rng.randint(1, need.by_day),
+        )
+        for number, (supplier, need, share) in zip(
+            rng.sample(range(100, 1000), len(plans)), plans, strict=True
+        )
+    ]
+
+
+def _offers(
+    need: Need, healthy: list[Supplier], troubled: list[Supplier], rng: Random
+) -> list[Offer]:
+    """The right offer first, then a healthy supplier's decoy, then the other decoys."""
+    fair_price = _PRODUCTS[need.product] * rng.uniform(0.6, 1.7)
+
+    def offer(supplier: Supplier, prices: tuple[float, float], days: tuple[int, int]) -> Offer:
+        price = round(fair_price * rng.uniform(*prices))
+        capacity = round(need.units * rng.uniform(1.5, 6))
+        return Offer(supplier, need.product, price, rng.randint(*days), capacity)
+
+    cheap, dear = (0.55, 0.96), (1.55, 2.2)
+    in_time, late = (1, need.by_day), (need.by_day + 1, need.by_day + 7)
+    first, express, *others = rng.sample(healthy, len(healthy))
+    right = offer(first, (1, 1), (2, need.by_day))
+    cheaper = rng.randint(0, len(others))
+    offers = [right, offer(express, dear, (1, right.lead_days - 1))]
+    offers += [offer(supplier, cheap, late) for supplier in others[:cheaper]]
+    # Some late offers sit just above the right one, so that no gap in prices points at it.
+    offers += [
+        offer(supplier, (1.04, 1.6), late) if rng.random() < 0.4 else offer(supplier, dear, in_time)
+        for supplier in others[cheaper:]
+    ]
+    return offers + [offer(supplier, (0.55, 1.1), in_time) for supplier in troubled]
+
+
+def _split_between(right: Offer, second: Supplier, need: Need, rng: Random) -> tuple[Offer, Offer]:
+    """Two good offers, neither large enough alone, so that the order has to be divided."""
+    share = rng.uniform(0.3, 0.8)
+    runner_up = Offer(
+        second,
+        need.product,
+        round(right.price * rng.uniform(1.1, 1.35)),
+        rng.randint(1, need.by_day),
+        round(need.units * rng.uniform(1.05 - share, 0.9)),
+    )
+    return replace(right, capacity=round(need.units * share)), runner_up

@@ -1,0 +1,139 @@
+"""The simulation: what one call does to the warehouse."""
+
+from dataclasses import replace
+from typing import get_args
+
+from deskwork.core import Invalid, Transition
+from deskwork.core.names import find_name, unknown_name
+from deskwork.families.supply_chain.actions import (
+    CancelShipment,
+    Deal,
+    GetQualityReport,
+    PlaceOrder,
+    RerouteShipment,
+    SupplyChainAction,
+)
+from deskwork.families.supply_chain.reports import describe_shipment, describe_status, report
+from deskwork.families.supply_chain.scenario import Scenario, Shipment, dollars
+from deskwork.families.supply_chain.world import Purchase, Warehouse, call_key
+
+_DEALS = {deal.model_fields["action_type"].default for deal in get_args(Deal)}
+
+
+class _MistakeError(Exception):
+    """A call that makes no sense here. It costs a step and changes nothing."""
+
+
+def step(
+    world: Warehouse, action: SupplyChainAction | Invalid, number: int
+) -> Transition[Warehouse]:
+    """Apply step `number`. The agent moves first, and then the rival."""
+    error = None
+    try:
+        if isinstance(action, Invalid):
+            raise _MistakeError(action.reason)
+        world, message = _apply(world, _with_known_names(world.scenario, action), number)
+    except _MistakeError as mistake:
+        error = str(mistake)
+        tool = action.tool if isinstance(action, Invalid) else action.action_type
+        message = f"{'Order failed' if tool in _DEALS else 'Error'}: {error}"
+
+    done, rival = world.finished, world.scenario.rival
+    if rival and number == rival.at_step and not done:
+        taken = min(rival.units, world.capacity_left(rival.offer))
+        world = replace(world, rival_took=taken)
+        message += (
+            f"\n{rival.name} has now taken {taken} {rival.offer.product} "
+            f"from {rival.offer.supplier.name}."
+        )
+    return Transition(world, message, done, error)
+
+
+def _with_known_names(scenario: Scenario, action: SupplyChainAction) -> SupplyChainAction:
+    """The call with each name as the scenario spells it."""
+    spelled = {}
+    for argument, given in vars(action).items():
+        if argument in ("supplier_name", "new_supplier"):
+            kind, names = "supplier", [supplier.name for supplier in scenario.suppliers]
+        elif argument == "product":
+            kind, names = "product", [need.product for need in scenario.needs]
+        elif argument == "shipment_id":
+            kind, names = "shipment", [shipment.id for shipment in scenario.shipments]
+        else:
+            continue
+        if given not in names:
+            spelled[argument] = find_name(given, names)
+            if spelled[argument] is None:
+                raise _MistakeError(unknown_name(kind, given, names))
+    return action.model_copy(update=spelled) if spelled else action
+
+
+def _apply(world: Warehouse, action: SupplyChainAction, number: int) -> tuple[Warehouse, str]:
+    world = replace(world, calls=(*world.calls, call_key(action)))
+    match action:
+        case PlaceOrder():
+            return _buy(world, action.supplier_name, action.product, action.quantity)
+        case RerouteShipment():
+            shipment = _pending(world, action.shipment_id)
+            if shipment.supplier.name == action.new_supplier:
+                raise _MistakeError(f"{shipment.id} already comes from {action.new_supplier}.")
+            return _buy(world, action.new_supplier, shipment.product, shipment.quantity, shipment)
+        case CancelShipment():
+            shipment = _pending(world, action.shipment_id)
+            world = replace(_without(world, shipment), cancelled=(*world.cancelled, shipment))
+            return world, f"SUCCESS: cancelled {describe_shipment(shipment)}."
+        case _:
+            return world, report(world, action, number)
+
+
+def _pending(world: Warehouse, shipment_id: str) -> Shipment:
+    shipment = world.scenario.shipment(shipment_id)
+    if shipment not in world.pending:
+        handled = "cancelled" if shipment in world.cancelled else "rerouted"
+        raise _MistakeError(f"{shipment.id} was already {handled}.")
+    return shipment
+
+
+def _without(world: Warehouse, shipment: Shipment | None) -> Warehouse:
+    return replace(world, pending=tuple(s for s in world.pending if s is not shipment))
+
+
+def _buy(
+    world: Warehouse, name: str, product: str, quantity: int, replaces: Shipment | None = None
+) -> tuple[Warehouse, str]:
+    scenario = world.scenario
+    supplier = scenario.supplier(name)
+    offer = next((o for o in scenario.offers_of(product) if o.supplier == supplier), None)
+    if not supplier.working:
+        return world, f"Order failed: {name} {describe_status(supplier)} and takes no orders."
+    if offer is None:
+        return world, f"Order failed: {name} does not sell {product}."
+    if not scenario.passes_quality(supplier):
+        return world, (
+            f"Order REJECTED: {name} has {supplier.defect_percent}% defects, "
+            f"above the limit of {scenario.defect_limit}%."
+        )
+    if quantity > (left := world.capacity_left(offer)):
+        return world, f"Order failed: {name} can supply {left} {product}, not {quantity}."
+    if (cost := quantity * offer.price) > world.remaining_budget:
+        return world, (
+            f"Order failed: {quantity} {product} from {name} cost {dollars(cost)}, "
+            f"and the budget has {dollars(world.remaining_budget)} left."
+        )
+
+    by_day = scenario.need(product).by_day
+    in_time = offer.lead_days <= by_day
+    purchase = Purchase(offer, quantity, in_time, _has_timely_insight(world), replaces)
+    world = replace(_without(world, replaces), purchases=(*world.purchases, purchase))
+    deed = f"rerouted {replaces.id}, buying" if replaces else "ordered"
+    timing = "in time" if in_time else f"too late for day {by_day}"
+    return world, (
+        f"SUCCESS: {deed} {quantity} {product} from {name} for {dollars(cost)}. "
+        f"They arrive on day {offer.lead_days}, {timing}."
+    )
+
+
+def _has_timely_insight(world: Warehouse) -> bool:
+    if world.scenario.rival:
+        return world.rival_took is None
+    return world.scenario.defect_limit is not None and world.has_called(GetQualityReport())

@@ -1,0 +1,67 @@
+"""Variations that must make no difference, for the audit's leak and fairness checks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from deskwork.core import RawAction
+from deskwork.families.supply_chain.actions import Deal, SupplyChainAction
+from deskwork.families.supply_chain.scenario import Scenario, Status, Supplier
+
+_STATUSES: tuple[Status, ...] = ("healthy", "delayed", "failed", "on_strike")
+
+
+def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
+    """Redraw everything that takes a tool call to learn."""
+    suppliers = {
+        old: Supplier(old.name, rng.choice(_STATUSES), rng.randint(0, 9), rng.randint(0, 12))
+        for old in scenario.suppliers
+    }
+    offers = tuple(
+        replace(
+            offer,
+            supplier=suppliers[offer.supplier],
+            price=offer.price + rng.randint(1, 99),
+            usual_lead_days=rng.randint(1, 9),
+            capacity=offer.capacity + 1,
+        )
+        for offer in scenario.offers
+    )
+    # A sound shipment never covers a whole need, so only a smaller one may change its state.
+    shipments = tuple(
+        replace(s, supplier=suppliers[s.supplier])
+        if s.quantity * len(scenario.shipments) < scenario.need(s.product).units
+        else s
+        for s in scenario.shipments
+    )
+    needs = tuple(
+        replace(need, units=need.units * 2, daily_demand=need.daily_demand * 2)
+        if need.spiked
+        else need
+        for need in scenario.needs
+    )
+    rival = scenario.rival
+    if rival:
+        contested = [offer for offer in offers if offer.product == rival.offer.product]
+        rival = replace(rival, offer=rng.choice(contested), units=rival.units + 1)
+    return replace(
+        scenario,
+        suppliers=tuple(suppliers.values()),
+        offers=offers,
+        shipments=shipments,
+        needs=needs,
+        rival=rival,
+    )
+
+
+def reworded(solution: Sequence[SupplyChainAction], rng: Random) -> list[RawAction]:
+    """The same deals, shuffled, with no lookups, names in capitals and quantities as floats."""
+    deals: list[SupplyChainAction] = [action for action in solution if isinstance(action, Deal)]
+    rng.shuffle(deals)
+    return [
+        {
+            argument: float(value) if isinstance(value, int) else value.upper().replace("_", " ")
+            for argument, value in vars(deal).items()
+        }
+        for deal in deals
+    ]

@@ -1,0 +1,182 @@
+"""What the agent sees without calling a tool."""
+
+from pydantic import BaseModel, Field
+
+from deskwork.core import View
+from deskwork.core.family import Difficulty
+from deskwork.families.supply_chain.actions import GetDemandForecast
+from deskwork.families.supply_chain.reports import count, describe_shipment
+from deskwork.families.supply_chain.scenario import Need, Scenario, TaskType, dollars
+from deskwork.families.supply_chain.tasks import TYPES
+from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse
+
+_BRIEFING = """\
+You manage a warehouse in a crisis. It is day 0, and your steps take no days.
+
+Goal: {goal}
+In stock: {stock}.
+Suppliers: {suppliers}.
+Booked shipments: {shipments}.
+
+Rules:
+- An order counts if the supplier's lead time today fits the deadline. Orders are final, and late \
+or surplus goods are still paid for.
+- A booked shipment that is sound counts towards the need: leave it alone. Reroute or cancel one \
+that is stranded or defective.
+- The episode ends when every need is met and every bad shipment is handled. Full marks go to the \
+least cost in under 15 steps. Making the same call a third time costs marks.
+
+Tools:
+{tools}
+
+Reply with exactly one tool call as JSON, such as {{"tool": "get_market_prices", "args": {{}}}}
+"""
+
+
+class NeedView(BaseModel):
+    product: str
+    units: int | None = Field(description="Null while only the forecast shows it.")
+    by_day: int
+
+
+class OrderView(BaseModel):
+    supplier_name: str
+    product: str
+    quantity: int
+    cost: float
+    arrival_day: int
+
+
+class RerouteView(OrderView):
+    shipment_id: str
+
+
+class ShipmentView(BaseModel):
+    shipment_id: str
+    supplier_name: str
+    product: str
+    quantity: int
+
+
+class WarehouseState(BaseModel):
+    """The desk in figures. Money is in dollars."""
+
+    task_id: int
+    task_type: TaskType
+    difficulty: Difficulty
+    goal_description: str
+    needs: list[NeedView]
+    suppliers: list[str]
+    inventory: dict[str, int] = Field(description="On hand. Steps take no days, so it stays put.")
+    steps: int
+    max_steps: int
+    orders_placed: list[OrderView]
+    shipments_rerouted: list[RerouteView]
+    shipments_cancelled: list[str]
+    pending_shipments: list[ShipmentView]
+    spent_budget: float
+    remaining_budget: float
+    competing_bids_countdown: dict[str, int] = Field(
+        description="By product, the steps that you still have before a rival buys."
+    )
+
+
+class SupplyChainView(View):
+    state: WarehouseState
+
+
+def observe(world: Warehouse, steps: int, tools: str) -> SupplyChainView:
+    """The first text is the whole briefing. Later ones add only what changes."""
+    state = _state(world, steps)
+    text = _status_line(world, state)
+    if steps == 0:
+        text = f"{_briefing(world.scenario, state, tools)}\n{text}"
+    return SupplyChainView(text=text, state=state)
+
+
+def _goal(scenario: Scenario) -> str:
+    def wanted(need: Need) -> str:
+        units = "the units that the forecast asks for" if need.spiked else f"{need.units} units"
+        return f"{units} of {need.product} by day {need.by_day}"
+
+    goal = (
+        f"{TYPES[scenario.task_type][1]} On top of the stock, bring in "
+        f"{'; '.join(map(wanted, scenario.needs))}. "
+        f"Spend as little as you can, within a budget of {dollars(scenario.budget)}."
+    )
+    if scenario.defect_limit is not None:
+        goal += f" A supplier may have at most {scenario.defect_limit}% defects."
+    return goal
+
+
+def _briefing(scenario: Scenario, state: WarehouseState, tools: str) -> str:
+    return _BRIEFING.format(
+        goal=state.goal_description,
+        stock=", ".join(f"{units} {product}" for product, units in state.inventory.items()),
+        suppliers=", ".join(state.suppliers),
+        shipments=", ".join(map(describe_shipment, scenario.shipments)) or "none",
+        tools=tools,
+    )
+
+
+def _status_line(world: Warehouse, state: WarehouseState) -> str:
+    if world.finished:
+        return f"The needs are met, for {dollars(world.spent)}. The episode is over."
+    if state.steps >= MAX_STEPS:
+        return "No steps are left. The episode is over."
+    line = f"Steps left: {MAX_STEPS - state.steps}. Budget left: {dollars(world.remaining_budget)}."
+    for product, steps in state.competing_bids_countdown.items():
+        if steps:
+            line += f" You have {count(steps, 'step')} before the rival buys {product}."
+    return line
+
+
+def _order(purchase: Purchase) -> OrderView:
+    return OrderView(
+        supplier_name=purchase.offer.supplier.name,
+        product=purchase.offer.product,
+        quantity=purchase.quantity,
+        cost=purchase.cost / 100,
+        arrival_day=purchase.offer.lead_days,
+    )
+
+
+def _need(world: Warehouse, need: Need) -> NeedView:
+    hidden = need.spiked and not world.has_called(GetDemandForecast(product=need.product))
+    return NeedView(product=need.product, units=None if hidden else need.units, by_day=need.by_day)
+
+
+def _state(world: Warehouse, steps: int) -> WarehouseState:
+    scenario, rival = world.scenario, world.scenario.rival
+    return WarehouseState(
+        task_id=scenario.task_id,
+        task_type=scenario.task_type,
+        difficulty=TYPES[scenario.task_type][0],
+        goal_description=_goal(scenario),
+        needs=[_need(world, need) for need in scenario.needs],
+        suppliers=[supplier.name for supplier in scenario.suppliers],
+        inventory={need.product: need.stock for need in scenario.needs},
+        steps=steps,
+        max_steps=MAX_STEPS,
+        orders_placed=[_order(p) for p in world.purchases if not p.replaces],
+        shipments_rerouted=[
+            RerouteView(shipment_id=p.replaces.id, **vars(_order(p)))
+            for p in world.purchases
+            if p.replaces
+        ],
+        shipments_cancelled=[shipment.id for shipment in world.cancelled],
+        pending_shipments=[
+            ShipmentView(
+                shipment_id=s.id,
+                supplier_name=s.supplier.name,
+                product=s.product,
+                quantity=s.quantity,
+            )
+            for s in world.pending
+        ],
+        spent_budget=world.spent / 100,
+        remaining_budget=world.remaining_budget / 100,
+        competing_bids_countdown=(
+            {rival.offer.product: max(0, rival.at_step - steps)} if rival else {}
+        ),
+    )

@@ -1,0 +1,99 @@
+"""A scenario, and what the agent has done in it."""
+
+from dataclasses import dataclass
+
+from deskwork.families.supply_chain.actions import (
+    GetCompetingBids,
+    GetDemandForecast,
+    GetMarketPrices,
+    GetPendingShipments,
+    GetQualityReport,
+    Lookup,
+    SupplyChainAction,
+)
+from deskwork.families.supply_chain.scenario import Offer, Scenario, Shipment
+
+MAX_STEPS = 25
+FREE_REPEATS = 2
+
+CallKey = tuple[object, ...]
+
+
+def call_key(action: SupplyChainAction) -> CallKey:
+    return tuple(vars(action).values())
+
+
+@dataclass(frozen=True, slots=True)
+class Purchase:
+    """An order, or the replacement of a rerouted shipment."""
+
+    offer: Offer
+    quantity: int
+    in_time: bool
+    timely_insight: bool
+    """Made after reading the quality report that matters, or before the rival."""
+    replaces: Shipment | None = None
+
+    @property
+    def cost(self) -> int:
+        return self.offer.price * self.quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Warehouse:
+    scenario: Scenario
+    pending: tuple[Shipment, ...]
+    purchases: tuple[Purchase, ...] = ()
+    cancelled: tuple[Shipment, ...] = ()
+    calls: tuple[CallKey, ...] = ()
+    """Every valid call, with its names spelled as the scenario spells them."""
+    rival_took: int | None = None
+
+    @property
+    def spent(self) -> int:
+        return sum(purchase.cost for purchase in self.purchases)
+
+    @property
+    def remaining_budget(self) -> int:
+        return self.scenario.budget - self.spent
+
+    @property
+    def waiting(self) -> list[Shipment]:
+        """The bad shipments that are still to be handled."""
+        return [s for s in self.pending if not self.scenario.delivers(s.supplier)]
+
+    @property
+    def finished(self) -> bool:
+        return not self.waiting and not any(map(self.missing, self.scenario.shortages))
+
+    def has_called(self, action: SupplyChainAction) -> bool:
+        return call_key(action) in self.calls
+
+    def missing(self, product: str) -> int:
+        """Units of a need that nothing sound and in time covers yet."""
+        bought = sum(p.quantity for p in self.purchases if p.in_time and p.offer.product == product)
+        booked = sum(
+            s.quantity
+            for s in self.pending
+            if s.product == product and self.scenario.delivers(s.supplier)
+        )
+        return max(0, self.scenario.need(product).units - bought - booked)
+
+    def capacity_left(self, offer: Offer) -> int:
+        taken = sum(purchase.quantity for purchase in self.purchases if purchase.offer == offer)
+        if self.rival_took and self.scenario.rival and self.scenario.rival.offer == offer:
+            taken += self.rival_took
+        return offer.capacity - taken
+
+
+def reports_that_matter(scenario: Scenario) -> list[Lookup]:
+    """The lookups that bear on a scenario. The goal and the booked shipments show which."""
+    reports: list[Lookup] = [GetMarketPrices()]
+    if scenario.rival:
+        reports.append(GetCompetingBids())
+    if scenario.defect_limit is not None:
+        reports.append(GetQualityReport())
+    if scenario.shipments:
+        reports.append(GetPendingShipments())
+    reports += [GetDemandForecast(product=need.product) for need in scenario.needs if need.spiked]
+    return reports
