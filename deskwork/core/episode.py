@@ -27,7 +27,8 @@ class Setup:
 
     def generate(self) -> Any:
         """The starting world."""
-        seed, split = (0, "train") if self.task.fixed else (self.seed, self.split)
+        seed = 0 if self.task.fixed else self.seed
+        split: Split = "train" if self.task.fixed else self.split
         return self.family.generate(self.task, Rng(self.task.id, seed, split), split, self.data)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast, get_args
 
 from pydantic import BaseModel, create_model
 
@@ -46,6 +46,15 @@ class Task:
     @property
     def id(self) -> str:
         return f"{self.family}/{self.name}"
+
+    def listing(self) -> dict[str, str]:
+        return {
+            "task_id": self.id,
+            "family": self.family,
+            "task_type": self.type,
+            "difficulty": self.difficulty,
+            "description": self.description,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,10 +176,10 @@ class Family(ABC, Generic[WorldT, ActionT]):
         if self.view is View:
             return Observation
         title = f"{self._title}Observation"
-        model: Any = create_model(
+        model = create_model(
             title, __base__=(self.view, Observation), __cls_kwargs__={"title": title}
         )
-        return model  # type: ignore[no-any-return]
+        return cast(type[Observation], model)
 
     @property
     def _title(self) -> str:

@@ -1,0 +1,45 @@
+"""From reset keys to an episode. What the keys leave open is settled here, outside the core."""
+
+import secrets
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from deskwork.core import Catalog, Episode, ResetKeys, RewardMode, Setup
+from deskwork.families import BUILT_IN
+from deskwork.packs import Packs
+from deskwork.settings import HomeSettings
+
+
+@dataclass(frozen=True)
+class Launcher:
+    catalog: Catalog
+    packs: Packs
+    reward_mode: RewardMode = "progress"
+
+    def setup(self, given: Mapping[str, Any], default_seed: int | None = None) -> Setup:
+        """`default_seed` stands in for a seed left out, before the task's own default."""
+        keys = ResetKeys.read(given)
+        task = self.catalog.task(keys.task_id)
+        family = self.catalog.family(task.family)
+        seeds = (keys.seed, default_seed, task.default_seed)
+        seed = next((seed for seed in seeds if seed is not None), None)
+        return Setup(
+            family,
+            task,
+            seed=secrets.randbits(31) if seed is None else seed,
+            split=keys.split,
+            data=None if keys.data is None else self.packs.open(keys.data, family),
+            reward_mode=keys.reward_mode or self.reward_mode,
+            episode_id=uuid.uuid4().hex if keys.episode_id is None else keys.episode_id,
+        )
+
+
+def make(task_id: int | str = 0, **keys: Any) -> Episode:
+    """Start an episode in this process, with the keys of `reset`. Nothing is journalled.
+
+    `episode.observation` is the first observation, and `episode.step(action)` takes a step.
+    """
+    launcher = Launcher(BUILT_IN, Packs(HomeSettings.load().home))
+    return Episode(launcher.setup({"task_id": task_id, **keys}))

@@ -1,0 +1,108 @@
+"""The packs of one home folder: listing, opening and importing them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from deskwork.core import Family, ImportJob
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import explain, quote, unknown_name
+from deskwork.packs.format import FORMAT, MANIFEST, Manifest, Pack, list_files
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Packs:
+    home: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.home / "packs"
+
+    def names(self) -> list[str]:
+        folders = filter(Path.is_dir, self.folder.glob("*"))
+        return sorted(folder.name for folder in folders if _NAME.fullmatch(folder.name))
+
+    def open(self, name: str, family: Family[Any, Any] | None = None) -> Pack:
+        """The pack of that name, which must belong to `family` if one is given."""
+        if family is not None:
+            _options_model(family)
+        if name not in (names := self.names()):
+            raise InvalidRequestError(unknown_name("data pack", name, names))
+        pack = Pack.load(self.folder / name)
+        if family is not None and pack.manifest.family != family.name:
+            raise InvalidRequestError(
+                f"The data pack {name} is for {pack.manifest.family}, not {family.name}."
+            )
+        return pack
+
+    def build(
+        self,
+        family: Family[Any, Any],
+        sources: Sequence[Path],
+        name: str,
+        options: Mapping[str, Any] | None = None,
+        replace: bool = False,
+    ) -> Pack:
+        """Import `sources`. A failure leaves no half-made pack, and an earlier one untouched."""
+        settled = _read_options(family, options or {})
+        target = self._target(name, replace)
+        if not sources:
+            raise InvalidRequestError("Name at least one file or folder to import.")
+        for source in sources:
+            if not source.exists():
+                raise InvalidRequestError(f"There is no file or folder at {source}.")
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".import-", dir=self.folder) as staging:
+            draft = Path(staging, "new")
+            draft.mkdir()
+            summary = family.build_pack(ImportJob(tuple(sources), draft, settled))
+            manifest = Manifest(
+                format=FORMAT,
+                family=family.name,
+                family_version=family.version,
+                created=datetime.now(UTC),
+                files=list_files(draft),
+                summary=dict(summary),
+            )
+            (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+            # Asked again, since another import may have taken the name meanwhile.
+            if self._target(name, replace).exists():
+                target.rename(Path(staging, "old"))
+            draft.rename(target)
+        return Pack.load(target)
+
+    def _target(self, name: str, replace: bool) -> Path:
+        if not _NAME.fullmatch(name):
+            raise InvalidRequestError(
+                f"{quote(name)} cannot name a pack. Use up to 64 letters, digits, dots, dashes "
+                "and underscores, starting with a letter or digit."
+            )
+        target = self.folder / name
+        if target.exists() and not replace:
+            raise InvalidRequestError(
+                f"A data pack named {name} exists. Choose another name, or add --replace."
+            )
+        return target
+
+
+def _options_model(family: Family[Any, Any]) -> type[BaseModel]:
+    if family.import_options is None:
+        raise InvalidRequestError(f"The family {family.name} takes no data pack.")
+    return family.import_options
+
+
+def _read_options(family: Family[Any, Any], options: Mapping[str, Any]) -> BaseModel:
+    model = _options_model(family)
+    try:
+        return model.model_validate(options, extra="forbid")
+    except ValidationError as error:
+        raise InvalidRequestError(explain(error, model.model_fields, "option")) from None
