@@ -1,0 +1,42 @@
+"""Putting the console on the server's app."""
+
+import gradio as gr
+from fastapi import FastAPI, Request
+from fastapi.responses import RedirectResponse
+
+from deskwork.console.page import build_page
+from deskwork.server import Desk
+
+_CSS = "#transcript textarea { font-family: var(--font-mono); font-size: 13px; }"
+
+
+def mount_console(app: FastAPI, desk: Desk) -> FastAPI:
+    # Redirects name only a path: behind an HTTPS proxy, the scheme that we see is the wrong one.
+    @app.get("/", include_in_schema=False)
+    @app.get("/dashboard", include_in_schema=False)
+    async def to_console(request: Request) -> RedirectResponse:
+        return RedirectResponse(f"{request.scope.get('root_path', '')}/web")
+
+    @app.get("/web", include_in_schema=False)
+    async def into_console(request: Request) -> RedirectResponse:
+        query = f"?{request.url.query}" if request.url.query else ""
+        return RedirectResponse(f"{request.scope.get('root_path', '')}/web/{query}")
+
+    theme = gr.themes.Default(
+        primary_hue="teal",
+        font=["system-ui", "sans-serif"],
+        font_mono=["ui-monospace", "monospace"],
+    )
+    mounted: FastAPI = gr.mount_gradio_app(
+        app,
+        build_page(desk),
+        path="/web",
+        theme=theme,
+        css=_CSS,
+        footer_links=[],
+        run_history=False,
+        ssr_mode=False,
+        show_error=False,
+        enable_monitoring=False,
+    )
+    return mounted

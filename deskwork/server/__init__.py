@@ -1,0 +1,7 @@
+"""Episodes over HTTP and WebSocket."""
+
+from deskwork.server.api import create_api
+from deskwork.server.desk import Desk
+from deskwork.server.run import uvicorn_config
+
+__all__ = ["Desk", "create_api", "uvicorn_config"]

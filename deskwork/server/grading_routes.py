@@ -1,0 +1,147 @@
+"""Scoring with no session. A seed that is left out is 0 here, so that answers can be repeated."""
+
+import asyncio
+import json
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from deskwork.audit.play import play_reference
+from deskwork.core import Episode, RawAction, Setup
+from deskwork.core.errors import (
+    DeskworkError,
+    InvalidRequestError,
+    NotFoundError,
+    TooLargeError,
+    UnknownTaskError,
+)
+from deskwork.core.names import quote
+from deskwork.server.desk import Desk
+from deskwork.server.http import desk_of, documented_body, read_json, read_object, respond
+from deskwork.server.wire import as_object
+
+router = APIRouter(tags=["grading"])
+
+_INSTANCE = {
+    "parameters": [
+        {"name": name, "in": "query", "schema": {"type": kind}}
+        for name, kind in (("seed", "integer"), ("split", "string"), ("data", "string"))
+    ]
+}
+_GRADER_DOC = documented_body(
+    {"type": ["object", "array"]},
+    {"One answer": {"task_id": 0, "actions": ['place_order("SupplierA", "bottled_water", 200)']}},
+)
+_EVALUATE_DOC = _INSTANCE | documented_body(
+    {"type": "object", "required": ["answer"]}, {"A reply": {"answer": "The model's reply."}}
+)
+
+
+@router.post("/grader", openapi_extra=_GRADER_DOC)
+async def grade(request: Request) -> Response:
+    """Score `action` or `actions` on the task that the reset keys name. A list gives a list."""
+    desk, body = desk_of(request), await read_json(request)
+    if not isinstance(body, list):
+        return respond(_grade(desk, *_read_item(desk, body)))
+    _check_batch(desk, body, "The batch")
+    items = []
+    for index, item in enumerate(body):
+        try:
+            items.append(_read_item(desk, item))
+        except DeskworkError as error:
+            raise type(error)(f"Item {index}: {error}") from None
+    grades = []
+    for setup, actions in items:
+        grades.append(_grade(desk, setup, actions))
+        # Live sessions get their turn between items.
+        await asyncio.sleep(0)
+    return respond(grades)
+
+
+@router.get("/api/tasks")
+async def one_reply_tasks(request: Request) -> Response:
+    """The tasks that one reply can answer."""
+    tasks = [
+        {"task_id": task.id, "domain": task.family, "difficulty": task.difficulty}
+        for task in desk_of(request).catalog.tasks()
+        if task.one_reply
+    ]
+    return respond({"tasks": tasks})
+
+
+@router.get("/api/tasks/{task_id:path}", openapi_extra=_INSTANCE)
+async def one_reply_task(request: Request, task_id: str) -> Response:
+    """The prompt of a one-reply task."""
+    setup = _one_reply_setup(request, task_id)
+    prompt = Episode(setup).prompt()
+    parts = {"system": prompt.system, "context": prompt.context, "user": prompt.user}
+    return respond({"task_id": setup.task.id, **parts})
+
+
+@router.post("/api/tasks/{task_id:path}/evaluate", openapi_extra=_EVALUATE_DOC)
+async def evaluate(request: Request, task_id: str) -> Response:
+    """Score one reply, given as text or as an object."""
+    setup = _one_reply_setup(request, task_id)
+    answer = (await read_object(request)).get("answer")
+    if not isinstance(answer, str | dict):
+        raise InvalidRequestError(f"answer should be text or an object, not {quote(answer)}.")
+    reply = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+    seen = desk_of(request).play(setup, [reply], "evaluate")[-1].observation
+    return respond({"reward": seen.score, "layers": seen.layers, "error": seen.error})
+
+
+@router.get("/quick/demo")
+async def demo(request: Request) -> Response:
+    """A whole episode of the first task, played by the reference."""
+    desk = desk_of(request)
+    setup = desk.launcher.setup({"task_id": desk.catalog.tasks()[0].id}, default_seed=0)
+    actions = [action.as_json() for action in play_reference(setup).history.actions]
+    first, *results = desk.play(setup, actions, "demo")
+    steps = [{"action": a, **vars(result)} for a, result in zip(actions, results, strict=True)]
+    score = results[-1].observation.score
+    return respond({"task_id": setup.task.id, "reset": first, "steps": steps, "score": score})
+
+
+def _check_batch(desk: Desk, items: list[Any], what: str) -> None:
+    if len(items) > desk.settings.max_batch:
+        raise TooLargeError(
+            f"{what} has {len(items)} items, over the limit of {desk.settings.max_batch}."
+        )
+
+
+def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
+    keys = dict(as_object(item, "A grading request"))
+    action, actions = keys.pop("action", None), keys.pop("actions", None)
+    if (action is None) == (actions is None):
+        raise InvalidRequestError("Send either action or actions, beside the reset keys.")
+    if actions is None:
+        actions = [action]
+    if not isinstance(actions, list):
+        raise InvalidRequestError(f"actions should be a list, not {quote(actions)}.")
+    _check_batch(desk, actions, "actions")
+    return desk.launcher.setup(keys, default_seed=0), actions
+
+
+def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str, Any]:
+    seen = desk.play(setup, actions, "grader")[-1].observation
+    return {
+        "task_id": seen.task_id,
+        "score": seen.score,
+        "passed": seen.success,
+        "layers": seen.layers,
+        "steps": seen.step_count,
+        "error": seen.error,
+    }
+
+
+def _one_reply_setup(request: Request, task_id: str) -> Setup:
+    keys = {**request.query_params, "task_id": task_id}
+    try:
+        setup = desk_of(request).launcher.setup(keys, default_seed=0)
+    except UnknownTaskError as error:
+        raise NotFoundError(str(error)) from None
+    if not setup.task.one_reply:
+        raise NotFoundError(
+            f"{setup.task.id} takes several steps. Play it with /reset and /step, or use /grader."
+        )
+    return setup

@@ -1,0 +1,141 @@
+"""`/ws`: one session a socket, in OpenEnv's dialect or the flat one."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic_core import to_json
+
+from deskwork.core.errors import (
+    DeskworkError,
+    InvalidJsonError,
+    InvalidRequestError,
+    OutOfOrderError,
+    ServerFullError,
+    TooLargeError,
+    UnknownSessionError,
+)
+from deskwork.core.names import unknown_name
+from deskwork.server import mcp
+from deskwork.server.desk import Desk
+from deskwork.server.sessions import Session
+from deskwork.server.wire import as_object, decode, error_body, read_request_id, result_body
+
+router = APIRouter()
+
+
+class UnknownTypeError(InvalidRequestError):
+    """A message of a kind that neither dialect has."""
+
+
+_KINDS = ("reset", "step", "state", "close", "mcp")
+_OPENENV_CODES: dict[type[DeskworkError], str] = {
+    InvalidJsonError: "INVALID_JSON",
+    UnknownTypeError: "UNKNOWN_TYPE",
+    InvalidRequestError: "VALIDATION_ERROR",
+    TooLargeError: "VALIDATION_ERROR",
+    OutOfOrderError: "SESSION_ERROR",
+    UnknownSessionError: "SESSION_ERROR",
+    ServerFullError: "CAPACITY_REACHED",
+}
+
+
+class Conversation:
+    """One socket's messages. No error ends it, and each reply is in its message's dialect."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._session: Session | None = None
+        self._flat = False
+        self.closed = False
+
+    def answer(self, raw: bytes) -> dict[str, Any] | None:
+        echo = {}
+        try:
+            message = as_object(decode(raw, self._desk.settings), "A message")
+            if "type" in message or "action" in message:
+                self._flat = "type" not in message
+            given_id = message.pop("request_id", None)
+            if (request_id := read_request_id(given_id)) is not None:
+                echo = {"request_id": given_id}
+            if self._flat:
+                reply = self._handle(message.pop("action", None), message, request_id)
+            else:
+                reply = self._handle(message.get("type"), message.get("data"), request_id)
+        except Exception as error:
+            reply = self.refuse(error)
+        return reply and reply | echo
+
+    def refuse(self, cause: Exception) -> dict[str, Any]:
+        error = self._desk.refusal(cause)
+        if self._flat:
+            return error_body(error)
+        codes = (code for kind, code in _OPENENV_CODES.items() if isinstance(error, kind))
+        data = {"code": next(codes, "EXECUTION_ERROR"), "reason": error.code, "message": str(error)}
+        return {"type": "error", "data": data}
+
+    def end(self) -> None:
+        if self._session is not None:
+            self._desk.sessions.remove(self._session)
+
+    def _handle(self, kind: Any, data: Any, request_id: str | None) -> dict[str, Any] | None:
+        match kind:
+            case "reset":
+                keys = {} if data is None else as_object(data, "data")
+                self._session = self._desk.reset(keys, "websocket", self._session, connected=True)
+                return self._result(self._session)
+            case "step":
+                session = self._current()
+                self._desk.step(session, as_object(data, "data"), request_id)
+                return self._result(session)
+            case "state":
+                state = self._current().episode.state()
+                return {"state": state} if self._flat else {"type": "state", "data": state}
+            case "mcp":
+                reply = mcp.answer(data)
+                return reply and {"type": "mcp", "data": reply}
+            case "close":
+                self.closed = True
+                return None
+        raise UnknownTypeError(unknown_name("action" if self._flat else "type", kind, _KINDS))
+
+    def _current(self) -> Session:
+        session = self._session
+        if session is None:
+            raise OutOfOrderError("There is no episode yet. Reset first.")
+        # A finished episode may have given up its slot; its socket can still read it.
+        if session not in self._desk.sessions and not session.episode.done:
+            raise UnknownSessionError("This session was ended. Reset to open another.")
+        return session
+
+    def _result(self, session: Session) -> dict[str, Any]:
+        body = result_body(session)
+        if not self._flat:
+            return {"type": "observation", "data": body}
+        outcome = {"reward": body["reward"], "done": body["done"]}
+        return {**body, "observation": {**vars(body["observation"]), **outcome}}
+
+
+@router.websocket("/ws")
+async def converse(socket: WebSocket) -> None:
+    conversation = Conversation(socket.app.state.desk)
+    await socket.accept()
+    try:
+        with suppress(WebSocketDisconnect):
+            if "session_id" in socket.query_params:
+                error = UnknownSessionError("A socket cannot resume a session. Connect and reset.")
+                await socket.send_text(to_json(conversation.refuse(error)).decode())
+                conversation.closed = True
+            while not conversation.closed:
+                frame = await socket.receive()
+                if frame["type"] == "websocket.disconnect":
+                    return
+                reply = conversation.answer(
+                    frame.get("bytes") or (frame.get("text") or "").encode()
+                )
+                if reply is not None:
+                    await socket.send_text(to_json(reply).decode())
+            conversation.end()
+            await socket.close()
+    finally:
+        conversation.end()

@@ -1,0 +1,71 @@
+"""What HTTP and WebSocket share: reading a message within the limits, and wording an answer."""
+
+from typing import Any
+
+from pydantic_core import from_json
+
+from deskwork.core.errors import (
+    DeskworkError,
+    InvalidJsonError,
+    InvalidRequestError,
+    TooLargeError,
+)
+from deskwork.core.names import quote
+from deskwork.server.sessions import Session
+from deskwork.settings import Settings
+
+_LONGEST_REQUEST_ID = 255
+
+
+def check_size(size: int, settings: Settings) -> None:
+    if size > settings.max_message_bytes:
+        raise TooLargeError(f"The message is over the limit of {settings.max_message_bytes} bytes.")
+
+
+def decode(message: bytes, settings: Settings) -> Any:
+    check_size(len(message), settings)
+    limit = settings.max_json_depth
+    too_deep = f"The JSON is nested deeper than the limit of {limit} levels."
+    try:
+        value = from_json(message.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise InvalidRequestError(too_deep) from None
+        raise InvalidJsonError(f"The message is not valid JSON: {error}.") from None
+    # Counting brackets clears nearly every message without a walk.
+    if message.count(b"{") + message.count(b"[") > limit and _depth(value) > limit:
+        raise InvalidRequestError(too_deep)
+    return value
+
+
+def as_object(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InvalidRequestError(f"{what} should be a JSON object, not {quote(value)}.")
+    return value
+
+
+def read_request_id(value: Any) -> str | None:
+    if value is None:
+        return None
+    if type(value) not in (str, int) or len(str(value)) > _LONGEST_REQUEST_ID:
+        raise InvalidRequestError(
+            f"request_id should be a string of up to {_LONGEST_REQUEST_ID} characters, "
+            f"or a whole number, not {quote(value)}."
+        )
+    return str(value)
+
+
+def result_body(session: Session) -> dict[str, Any]:
+    return {**vars(session.episode.result), "metadata": {"session_id": session.id}}
+
+
+def error_body(error: DeskworkError) -> dict[str, Any]:
+    return {"error": {"code": error.code, "message": str(error)}}
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        depth += 1
+        level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
+    return depth
