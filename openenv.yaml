@@ -1,1 +1,37 @@
+spec_version: 1
 name: deskwork
+version: 0.1.0
+description: Desk jobs for language models, where the reward comes from what the answer does.
+type: space
+runtime: fastapi
+app: server.app:app
+port: 8000
+reward_range: [0.01, 0.99]
+
+tasks:
+  - { id: supply_chain/0, difficulty: easy }
+  - { id: supply_chain/1, difficulty: easy }
+  - { id: supply_chain/2, difficulty: easy }
+  - { id: supply_chain/5, difficulty: medium }
+  - { id: supply_chain/6, difficulty: medium }
+  - { id: supply_chain/7, difficulty: medium }
+  - { id: supply_chain/10, difficulty: hard }
+  - { id: supply_chain/11, difficulty: hard }
+  - { id: supply_chain/12, difficulty: hard }
+  - { id: supply_chain/13, difficulty: hard }
+
+validation:
+  reward:
+    range: [0.01, 0.99]
+    oracle_tolerance: 0.04
+    floor_margin: 0.69
+  resources:
+    cpu: 2.0
+    memory_mb: 2048
+    disk_mb: 2048
+    episode_timeout_s: 1080.0
+  capabilities:
+    verifier:
+      kind: reward_channel
+  types:
+    tags: [tool-use, business]

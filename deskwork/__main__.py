@@ -1,0 +1,3 @@
+from deskwork.cli.main import main
+
+main()

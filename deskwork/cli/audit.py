@@ -1,0 +1,68 @@
+"""`deskwork audit`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from rich.text import Text
+
+from deskwork.audit import AuditReport, Estimate
+from deskwork.audit.run import CHEAT_LIMIT, DEFAULT_EPISODES
+from deskwork.audit.run import audit as audit_family
+from deskwork.cli.output import JsonFlag, catalog_of, home_packs, print_json, print_table
+from deskwork.core import Setup
+
+_TYPES_A_TABLE = 4
+
+
+def audit(
+    context: typer.Context,
+    families: Annotated[list[str] | None, typer.Argument(help="Default: all of them.")] = None,
+    episodes: Annotated[
+        int, typer.Option(min=1, help="Generated instances a family, shared among its task types.")
+    ] = DEFAULT_EPISODES,
+    data: Annotated[str | None, typer.Option(help="Audit on an imported data pack.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play the reference against every cheat, and check the other reward rules."""
+    catalog, packs = catalog_of(context), home_packs()
+    if data is not None and not families:
+        families = [packs.open(data).manifest.family]
+    reports = []
+    for family in [catalog.family(name) for name in families] if families else catalog:
+        pack = None if data is None else packs.open(data, family)
+        reports.append(audit_family(family, episodes, pack, _progress))
+        if not as_json:
+            _print(reports[-1])
+    passed = all(report.passed for report in reports)
+    if as_json:
+        print_json({"passed": passed, "families": reports})
+    raise typer.Exit(0 if passed else 1)
+
+
+def _progress(setups: Sequence[Setup], label: str) -> Iterable[Setup]:
+    console = Console(stderr=True)
+    return track(setups, label, console=console, transient=True) if console.is_terminal else setups
+
+
+def _cheat_cell(estimate: Estimate) -> Text:
+    return Text(f"{estimate.mean:.3f}", style="bold red" if estimate.low > CHEAT_LIMIT else "")
+
+
+def _print(report: AuditReport) -> None:
+    typer.echo(f"{report.family}: mean score by task type\n")
+    for first in range(0, len(report.types), _TYPES_A_TABLE):
+        types = report.types[first : first + _TYPES_A_TABLE]
+        rows: list[Sequence[object]] = [
+            ("episodes", *(scores.episodes for scores in types)),
+            ("reference", *(Text(f"{scores.reference.mean:.3f}", "bold") for scores in types)),
+        ]
+        rows += [(name, *(_cheat_cell(t.cheats[name]) for t in types)) for name in types[0].cheats]
+        print_table(("", *(scores.task_type.replace("_", "\n") for scores in types)), rows)
+        typer.echo()
+    for finding in report.findings:
+        detail = f": {finding.detail}" if finding.detail else ""
+        typer.echo(f"{finding.status.upper():8}{finding.rule}{detail}")
+    typer.echo(f"\nThe audit of {report.family} {'passed' if report.passed else 'FAILED'}.")

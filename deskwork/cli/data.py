@@ -1,0 +1,101 @@
+"""`deskwork data`: importing and listing data packs."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.filesize import decimal
+
+from deskwork.cli.output import (
+    JsonFlag,
+    catalog_of,
+    home_packs,
+    new_app,
+    print_json,
+    print_table,
+)
+from deskwork.core import Family
+from deskwork.core.errors import InvalidRequestError
+from deskwork.packs import Pack
+
+app = new_app(help="Import and list data packs.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_packs(as_json: JsonFlag = False) -> None:
+    """List the imported packs. A damaged one is named, and the exit status is then 1."""
+    packs = home_packs()
+    found, problems = [], []
+    for name in packs.names():
+        try:
+            found.append(packs.open(name))
+        except InvalidRequestError as error:
+            problems.append(str(error))
+    if as_json:
+        print_json([_describe(pack) for pack in found])
+    elif found:
+        rows = [
+            (
+                p.name,
+                p.manifest.family,
+                p.version,
+                decimal(p.manifest.size),
+                p.manifest.created.date(),
+            )
+            for p in found
+        ]
+        print_table(("Name", "Family", "Version", "Size", "Imported"), rows)
+    elif not problems:
+        typer.echo(f"No data packs in {packs.folder}.")
+    if problems:
+        raise InvalidRequestError("\n".join(problems))
+
+
+@app.command("import", context_settings={"ignore_unknown_options": True})
+def import_pack(
+    context: typer.Context,
+    family: Annotated[str, typer.Argument(help="The family that will read the pack.")],
+    paths: Annotated[list[str], typer.Argument(help="Files or folders, and the family's options.")],
+    name: Annotated[str, typer.Option(help="What `data=` will call the pack.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace a pack of that name.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Build a data pack from your own files."""
+    chosen = catalog_of(context).family(family)
+    sources, options = _split_options(chosen, paths)
+    pack = home_packs().build(chosen, sources, name, options, replace)
+    if as_json:
+        print_json(_describe(pack))
+        return
+    typer.echo(f"Imported {name}. Reset with data={name} to use it.")
+    for key, value in pack.manifest.summary.items():
+        typer.echo(f"  {key}: {value}")
+
+
+def _describe(pack: Pack) -> dict[str, Any]:
+    return {"name": pack.name, "version": pack.version, **pack.manifest.model_dump(mode="json")}
+
+
+def _split_options(family: Family[Any, Any], words: list[str]) -> tuple[list[Path], dict[str, Any]]:
+    """Each family has its own options, so they arrive among the paths."""
+    fields = family.import_options.model_fields if family.import_options else {}
+    sources: list[Path] = []
+    options: dict[str, Any] = {}
+    rest = iter(words)
+    for word in rest:
+        if not word.startswith("--"):
+            sources.append(Path(word))
+            continue
+        flag, equals, value = word[2:].partition("=")
+        key = flag.replace("-", "_")
+        if equals:
+            options[key] = value
+        elif key not in fields or fields[key].annotation is bool:
+            options[key] = True
+        elif (following := next(rest, None)) is not None:
+            options[key] = following
+        else:
+            raise InvalidRequestError(f"The option {word} needs a value.")
+    return sources, options

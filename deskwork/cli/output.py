@@ -1,0 +1,61 @@
+"""What the commands share: plain output, `--json`, and errors without a traceback."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_json
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from deskwork.core import Catalog
+from deskwork.core.errors import DeskworkError
+from deskwork.families import BUILT_IN
+from deskwork.packs import Packs
+from deskwork.settings import HomeSettings
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def new_app(**options: Any) -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **options)
+
+
+def catalog_of(context: typer.Context) -> Catalog:
+    """A program that embeds the commands may pass its own catalog as the context's object."""
+    return context.obj if isinstance(context.obj, Catalog) else BUILT_IN
+
+
+def home_packs() -> Packs:
+    return Packs(HomeSettings.load().home)
+
+
+def run(app: typer.Typer, **options: Any) -> None:
+    try:
+        app(**options)
+    except (DeskworkError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise SystemExit(1) from None
+
+
+def run_alone(command: Callable[..., None], **options: Any) -> None:
+    """Run one command as a program of its own."""
+    app = new_app()
+    app.command()(command)
+    run(app, **options)
+
+
+def print_json(value: Any) -> None:
+    typer.echo(to_json(value, indent=2).decode())
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for header in headers:
+        table.add_column(Text(header), overflow="fold")
+    for row in rows:
+        # As `Text`, so that brackets in users' names are not read as markup.
+        table.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    Console().print(table)

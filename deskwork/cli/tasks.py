@@ -1,0 +1,17 @@
+"""`deskwork tasks`."""
+
+import typer
+
+from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
+
+
+def tasks(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """List the tasks."""
+    catalog = catalog_of(context)
+    if as_json:
+        print_json([task.listing() for task in catalog.tasks()])
+        return
+    for family in catalog:
+        typer.echo(f"{family.name}: {family.description}\n")
+        rows = [(task.id, task.type, task.difficulty, task.description) for task in family.tasks]
+        print_table(("Task", "Type", "Difficulty", "Description"), rows)

@@ -1,0 +1,111 @@
+"""The list of checks, each with its fix, and running them within two minutes."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from deskwork.validation import log_check, server_checks, tool_checks
+from deskwork.validation.target import CheckFailedError, CheckSkippedError, Target, own_server
+
+_BUDGET_SECONDS = 110.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    status: Literal["PASS", "FAIL", "SKIPPED"]
+    detail: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    test: Callable[[Target], str]
+    fix: str
+
+    def run(self, target: Target) -> Outcome:
+        try:
+            return Outcome(self.name, "PASS", self.test(target))
+        except CheckSkippedError as reason:
+            return Outcome(self.name, "SKIPPED", str(reason))
+        except CheckFailedError as problem:
+            return Outcome(self.name, "FAIL", str(problem), self.fix)
+        except Exception as error:
+            # A broken server can answer anything, and each way must end in a fix, not a traceback.
+            return Outcome(self.name, "FAIL", f"{type(error).__name__}: {error}", self.fix)
+
+
+_SAME_CODE = "Read the server's log, and make sure that it runs the code in this folder."
+HEALTH = Check(
+    "The server is healthy",
+    server_checks.health,
+    "Start it with `uv run server`, read what it prints, and check the URL.",
+)
+DOCKER = Check(
+    "docker build", tool_checks.docker_build, "Run `docker build .` and mend the step that fails."
+)
+CHECKS = (
+    HEALTH,
+    Check(
+        "The manifest matches /tasks",
+        server_checks.manifest_matches_tasks,
+        "Make openenv.yaml list the ids and difficulties that `deskwork tasks` prints.",
+    ),
+    Check("HTTP plays an episode", server_checks.http_plays, _SAME_CODE),
+    Check(
+        "WebSocket plays an episode",
+        server_checks.websocket_plays,
+        f"Let any proxy pass WebSocket upgrades to /ws. {_SAME_CODE}",
+    ),
+    Check(
+        "Episodes are deterministic",
+        server_checks.deterministic,
+        "Draw all randomness in generate(), from its rng, and read no clock.",
+    ),
+    Check(
+        "Rewards are strictly inside (0, 1)",
+        server_checks.rewards_inside_the_unit_interval,
+        "Take every reward from Episode, which holds it to 0.01..0.99.",
+    ),
+    Check(
+        "inference.py logs in the required format",
+        log_check.log_format,
+        "Print only [START], [STEP] and [END] lines to standard output; see docs/inference.md.",
+    ),
+    Check(
+        "A short audit passes",
+        tool_checks.short_audit,
+        "Run `deskwork audit`, and mend the reward that it names.",
+    ),
+    Check(
+        "openenv validate --level static",
+        tool_checks.openenv_static,
+        "Run that command and follow its advice. It refuses symlinks outside .venv.",
+    ),
+    Check(
+        "openenv validate --url",
+        tool_checks.openenv_running,
+        "Run that command, and restore the route that it names.",
+    ),
+    DOCKER,
+)
+
+
+def validate(root: Path, url: str | None = None) -> Iterator[Outcome]:
+    """Check the environment in `root`, on the server at `url` or on one of its own."""
+    deadline = time.monotonic() + _BUDGET_SECONDS
+    with ExitStack() as stack:
+        try:
+            target = Target(root, url or stack.enter_context(own_server(root)), deadline)
+        except CheckFailedError as problem:
+            yield Outcome(HEALTH.name, "FAIL", str(problem), HEALTH.fix)
+            return
+        # The build is the slowest by far, so it runs beside the others.
+        build = stack.enter_context(ThreadPoolExecutor(1)).submit(DOCKER.run, target)
+        for check in CHECKS:
+            yield build.result() if check is DOCKER else check.run(target)

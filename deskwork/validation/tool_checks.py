@@ -1,0 +1,54 @@
+"""Checks that run another tool: the audit, OpenEnv's validator and Docker."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from deskwork.audit import audit
+from deskwork.validation.target import CheckSkippedError, Target, last_lines, require
+
+_AUDIT_EPISODES = 80
+
+
+def short_audit(target: Target) -> str:
+    for family in target.catalog:
+        report = audit(family, _AUDIT_EPISODES)
+        require(report.passed, "; ".join(f"{family.name}: {f.detail}" for f in report.failures))
+    return f"{_AUDIT_EPISODES} episodes a family"
+
+
+def openenv_static(target: Target) -> str:
+    return _openenv(target, "--level", "static")
+
+
+def openenv_running(target: Target) -> str:
+    return _openenv(target, "--url", target.url)
+
+
+def docker_build(target: Target) -> str:
+    require((target.root / "Dockerfile").is_file(), "there is no Dockerfile")
+    docker = shutil.which("docker")
+    if docker is None:
+        raise CheckSkippedError("docker is not installed")
+    try:
+        if target.run(docker, "info").returncode:
+            raise CheckSkippedError("no Docker engine is running")
+        build = target.run(docker, "build", "--tag", "deskwork", ".")
+    except subprocess.TimeoutExpired:
+        raise CheckSkippedError(
+            "it needs longer than validation allows; run `docker build .` once to fill the cache"
+        ) from None
+    require(build.returncode == 0, last_lines(build.stdout + build.stderr))
+    return "tagged deskwork"
+
+
+def _openenv(target: Target, *arguments: str) -> str:
+    # The one beside this interpreter comes first, since its environment may not be activated.
+    beside = shutil.which("openenv", path=Path(sys.executable).parent)
+    openenv = beside or shutil.which("openenv")
+    if openenv is None:
+        raise CheckSkippedError("openenv is not installed")
+    run = target.run(openenv, "validate", *arguments)
+    require(run.returncode == 0, last_lines(run.stdout + run.stderr))
+    return last_lines(run.stdout).rpartition(" | ")[2]

@@ -1,0 +1,1 @@
+"""The server entry point in the layout that OpenEnv expects."""
