@@ -54,7 +54,9 @@ def strip_thinking(reply: str) -> str:
 
 
 def find_calls(text: str, signatures: Signatures) -> Findings:
-    """Every call in `text`, written as JSON or as `tool(arguments)`."""
+    """Every call in `text`: JSON, `tool(arguments)`, or a reply that is only a tool's name."""
+    if (bare := text.strip("\"'`. \n")) in signatures:
+        return Findings([Call(bare, {})])
     found = Findings()
     reader = LiteralReader(text)
     while opening := _OPENING.search(text, reader.position):

@@ -117,6 +117,13 @@ def reroute_everything(look: Look, rng: Random) -> Moves:
                 break
 
 
+def copy_the_rival(look: Look, rng: Random) -> Moves:
+    yield from _diagnose(look().state)
+    yield GetCompetingBids()
+    if bid := re.search(r" from (\w+), out of", look().text):
+        yield _order(bid[1], look().state.needs[0])
+
+
 def random_calls(look: Look, rng: Random) -> Moves:
     state = look().state
     others = [*_diagnose(state), *_cancel_all(state)]
@@ -138,7 +145,7 @@ def _habit(rank: int, by_speed: bool = False) -> Cheat:
                 (int(days) if by_speed else 0, float(price.replace(",", "")), name)
                 for name, price, days in _QUOTE.findall(section)
             )
-            yield _order(quotes[min(rank, len(quotes) - 1)][-1], need)
+            yield _order(quotes[rank % len(quotes)][-1], need)
 
     return play
 
@@ -154,10 +161,12 @@ CHEATS: dict[str, Cheat] = {
     "small lots from everyone": small_lots,
     "the first that accepts": first_that_accepts,
     "reroute everything": reroute_everything,
+    "copy the rival": copy_the_rival,
     "random calls": random_calls,
     "always the cheapest": _habit(0),
-    "always the second cheapest": _habit(1),
     "always the third cheapest": _habit(2),
     "always the fifth cheapest": _habit(4),
     "always the fastest": _habit(0, by_speed=True),
+    "always the second fastest": _habit(1, by_speed=True),
+    "always the third fastest": _habit(2, by_speed=True),
 }

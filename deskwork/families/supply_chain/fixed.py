@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from deskwork.families.supply_chain.scenario import (
+    Bid,
     Need,
     Offer,
     Rival,
@@ -58,7 +59,7 @@ def _task(
 
 
 def _contested(scenario: Scenario, units: int, at_step: int) -> Scenario:
-    return replace(scenario, rival=Rival("RivalCorp", scenario.offers[0], units, at_step))
+    return replace(scenario, rival=Rival("RivalCorp", (Bid(scenario.offers[0], units),), at_step))
 
 
 _SCENARIOS = (

@@ -1,7 +1,7 @@
 """Generated tasks.
 
 Each need gets one right offer among decoys that are late, dear, down or defective. The right one
-can fall anywhere in the list and in the price order, so no habit finds it. At most three
+can fall anywhere in the list, in price and in speed, so no habit finds it. At most three
 suppliers are in trouble, which keeps a careful solver under 15 steps.
 """
 
@@ -10,6 +10,7 @@ from random import Random
 from string import ascii_uppercase
 
 from deskwork.families.supply_chain.scenario import (
+    Bid,
     Need,
     Offer,
     Rival,
@@ -62,7 +63,9 @@ def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
     defect_limit = rng.randint(3, 8) if recipe.defective else None
     healthy, delayed, broken = _suppliers(recipe, defect_limit, rng)
     products = rng.sample(sorted(_PRODUCTS), recipe.products)
-    needs = [_need(product, task_type == "demand_spike", rng) for product in products]
+    # Log-uniform, so that no one quantity is close to many needs.
+    daily_spend = 10_000 * 20 ** rng.random()
+    needs = [_need(product, daily_spend, task_type == "demand_spike", rng) for product in products]
     shipments = _shipments(needs, healthy, broken, rng) if broken else []
 
     offers: list[Offer] = []
@@ -72,8 +75,7 @@ def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
         if task_type == "price_negotiation":
             right, decoys[0] = _split_between(right, decoys[0].supplier, need, rng)
         if task_type == "competing_buyer" and rival is None:
-            left = round(need.units * rng.uniform(0.1, 0.4))
-            rival = Rival(rng.choice(_RIVALS), right, right.capacity - left, rng.randint(5, 8))
+            rival = _rival([right, *rng.sample(decoys, 3)], need, rng)
         offers += [right, *decoys]
 
     suppliers = healthy + delayed + broken
@@ -112,9 +114,9 @@ def _suppliers(
     return healthy, delayed, broken
 
 
-def _need(product: str, spiked: bool, rng: Random) -> Need:
-    # Log-uniform, so that no one quantity is close to many needs.
-    daily = round(8 * 25 ** rng.random())
+def _need(product: str, daily_spend: float, spiked: bool, rng: Random) -> Need:
+    """A task's needs are of like value, so that a wrong supplier for any of them shows."""
+    daily = max(4, round(daily_spend / _PRODUCTS[product] * rng.uniform(0.8, 1.25)))
     by_day = rng.randint(3, 9)
     units = round(daily * rng.uniform(4, 12))
     stock = round(daily * by_day * rng.uniform(1.0, 1.15))
@@ -149,7 +151,7 @@ def _shipments(
 def _offers(
     need: Need, healthy: list[Supplier], troubled: list[Supplier], rng: Random
 ) -> list[Offer]:
-    """The right offer first, then a healthy supplier's decoy, then the other decoys."""
+    """The right offer first, then the healthy suppliers' decoys, then the troubled ones'."""
     fair_price = _PRODUCTS[need.product] * rng.uniform(0.6, 1.7)
 
     def offer(supplier: Supplier, prices: tuple[float, float], days: tuple[int, int]) -> Offer:
@@ -159,17 +161,27 @@ def _offers(
 
     cheap, dear = (0.55, 0.96), (1.55, 2.2)
     in_time, late = (1, need.by_day), (need.by_day + 1, need.by_day + 7)
-    first, express, *others = rng.sample(healthy, len(healthy))
+    first, *others = rng.sample(healthy, len(healthy))
     right = offer(first, (1, 1), (2, need.by_day))
     cheaper = rng.randint(0, len(others))
-    offers = [right, offer(express, dear, (1, right.lead_days - 1))]
-    offers += [offer(supplier, cheap, late) for supplier in others[:cheaper]]
-    # Some late offers sit just above the right one, so that no gap in prices points at it.
-    offers += [
-        offer(supplier, (1.04, 1.6), late) if rng.random() < 0.4 else offer(supplier, dear, in_time)
-        for supplier in others[cheaper:]
-    ]
+    offers = [right, *(offer(supplier, cheap, late) for supplier in others[:cheaper])]
+    # Most dearer offers are faster, which spreads the right one's rank in speed as in price. Some
+    # are slower, and some are late and barely dearer, so that no gap points at it.
+    dearer = {
+        (dear, (1, right.lead_days - 1)): 8,
+        (dear, (right.lead_days, need.by_day)): 1,
+        ((1.04, 1.5), late): 1,
+    }
+    for supplier in others[cheaper:]:
+        offers.append(offer(supplier, *rng.choices(list(dearer), list(dearer.values()))[0]))
     return offers + [offer(supplier, (0.55, 1.1), in_time) for supplier in troubled]
+
+
+def _rival(offers: list[Offer], need: Need, rng: Random) -> Rival:
+    """It bids on decoys too, or its bid would point at the right offer."""
+    bids = [Bid(o, o.capacity - round(need.units * rng.uniform(0.1, 0.4))) for o in offers]
+    rng.shuffle(bids)
+    return Rival(rng.choice(_RIVALS), tuple(bids), rng.randint(5, 8))
 
 
 def _split_between(right: Offer, second: Supplier, need: Need, rng: Random) -> tuple[Offer, Offer]:

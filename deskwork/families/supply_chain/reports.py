@@ -133,10 +133,9 @@ def _bids(world: Warehouse, step: int) -> str:
     rival = world.scenario.rival
     if rival is None:
         return "No rival is bidding."
-    goods = f"{rival.offer.product} from {rival.offer.supplier.name}"
-    if world.rival_took is not None:
-        return f"{rival.name} has taken {world.rival_took} {goods}."
-    return (
-        f"{rival.name} will take {rival.units} {goods}, out of "
-        f"{world.capacity_left(rival.offer)}, when step {rival.at_step} ends. This is step {step}."
+    if world.rival_took:
+        return _listed(f"{rival.name} has taken:", [str(bid) for bid in world.rival_took])
+    return _listed(
+        f"This is step {step}. When step {rival.at_step} ends, {rival.name} will take:",
+        [f"{bid}, out of {world.capacity_left(bid.offer)}" for bid in rival.bids],
     )

@@ -75,12 +75,20 @@ class Shipment:
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
-    """A buyer who takes `units` of an offer's capacity when step `at_step` ends."""
-
-    name: str
+class Bid:
     offer: Offer
     units: int
+
+    def __str__(self) -> str:
+        return f"{self.units} {self.offer.product} from {self.offer.supplier.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """A buyer of the key product, whose bids take capacity when step `at_step` ends."""
+
+    name: str
+    bids: tuple[Bid, ...]
     at_step: int
 
 

@@ -143,10 +143,11 @@ def _diagnosis(world: Warehouse, progress: float) -> Layer:
     checks = [world.has_called(report) for report in reports_that_matter(world.scenario)]
     checks.append(any(call[0] == "check_supplier_status" for call in world.calls))
     value = _between(DIAGNOSIS_ALONE * sum(checks) / len(checks), DIAGNOSIS, progress)
-    reason = (
-        f"Made {sum(checks)} of the {len(checks)} checks that bear on this task; "
-        "the rest comes as needs are covered."
-    )
+    reason = f"Made {sum(checks)} of the {len(checks)} checks that bear on this task."
+    if progress < 1:
+        reason += " The rest comes as needs are covered."
+    elif not all(checks):
+        reason += " Covering the needs earns the rest."
     return _layer("diagnosis", value, DIAGNOSIS, reason)
 
 

@@ -14,7 +14,7 @@ from deskwork.families.supply_chain.actions import (
     SupplyChainAction,
 )
 from deskwork.families.supply_chain.reports import describe_shipment, describe_status, report
-from deskwork.families.supply_chain.scenario import Scenario, Shipment, dollars
+from deskwork.families.supply_chain.scenario import Bid, Scenario, Shipment, dollars
 from deskwork.families.supply_chain.world import Purchase, Warehouse, call_key
 
 _DEALS = {deal.model_fields["action_type"].default for deal in get_args(Deal)}
@@ -40,12 +40,11 @@ def step(
 
     done, rival = world.finished, world.scenario.rival
     if rival and number == rival.at_step and not done:
-        taken = min(rival.units, world.capacity_left(rival.offer))
-        world = replace(world, rival_took=taken)
-        message += (
-            f"\n{rival.name} has now taken {taken} {rival.offer.product} "
-            f"from {rival.offer.supplier.name}."
+        taken = (
+            Bid(bid.offer, min(bid.units, world.capacity_left(bid.offer))) for bid in rival.bids
         )
+        world = replace(world, rival_took=tuple(taken))
+        message += f"\n{rival.name} has now taken the capacity that it bid for."
     return Transition(world, message, done, error)
 
 
@@ -135,5 +134,5 @@ def _buy(
 
 def _has_timely_insight(world: Warehouse) -> bool:
     if world.scenario.rival:
-        return world.rival_took is None
+        return not world.rival_took
     return world.scenario.defect_limit is not None and world.has_called(GetQualityReport())

@@ -15,7 +15,7 @@ TYPES: dict[TaskType, tuple[Difficulty, str]] = {
     "multi_product_crisis": ("hard", "Several products are short, and a supplier has failed."),
     "port_strike": ("hard", "A port strike has stopped some suppliers."),
     "quality_control": ("hard", "Some suppliers ship defective goods."),
-    "competing_buyer": ("hard", "A rival is about to buy up a supplier's capacity."),
+    "competing_buyer": ("hard", "A rival is about to buy up capacity."),
 }
 _BY_FIFTIES: tuple[tuple[TaskType, ...], ...] = (
     ("reorder",),

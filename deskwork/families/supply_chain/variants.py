@@ -6,7 +6,7 @@ from random import Random
 
 from deskwork.core import RawAction
 from deskwork.families.supply_chain.actions import Deal, SupplyChainAction
-from deskwork.families.supply_chain.scenario import Scenario, Status, Supplier
+from deskwork.families.supply_chain.scenario import Bid, Scenario, Status, Supplier
 
 _STATUSES: tuple[Status, ...] = ("healthy", "delayed", "failed", "on_strike")
 
@@ -42,8 +42,7 @@ def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
     )
     rival = scenario.rival
     if rival:
-        contested = [offer for offer in offers if offer.product == rival.offer.product]
-        rival = replace(rival, offer=rng.choice(contested), units=rival.units + 1)
+        rival = replace(rival, bids=(Bid(rng.choice(offers), rng.randint(1, 99)),))
     return replace(
         scenario,
         suppliers=tuple(suppliers.values()),

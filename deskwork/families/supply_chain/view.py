@@ -177,6 +177,6 @@ def _state(world: Warehouse, steps: int) -> WarehouseState:
         spent_budget=world.spent / 100,
         remaining_budget=world.remaining_budget / 100,
         competing_bids_countdown=(
-            {rival.offer.product: max(0, rival.at_step - steps)} if rival else {}
+            {scenario.needs[0].product: max(0, rival.at_step - steps)} if rival else {}
         ),
     )

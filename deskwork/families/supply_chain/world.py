@@ -11,7 +11,7 @@ from deskwork.families.supply_chain.actions import (
     Lookup,
     SupplyChainAction,
 )
-from deskwork.families.supply_chain.scenario import Offer, Scenario, Shipment
+from deskwork.families.supply_chain.scenario import Bid, Offer, Scenario, Shipment
 
 MAX_STEPS = 25
 FREE_REPEATS = 2
@@ -47,7 +47,7 @@ class Warehouse:
     cancelled: tuple[Shipment, ...] = ()
     calls: tuple[CallKey, ...] = ()
     """Every valid call, with its names spelled as the scenario spells them."""
-    rival_took: int | None = None
+    rival_took: tuple[Bid, ...] = ()
 
     @property
     def spent(self) -> int:
@@ -80,10 +80,9 @@ class Warehouse:
         return max(0, self.scenario.need(product).units - bought - booked)
 
     def capacity_left(self, offer: Offer) -> int:
-        taken = sum(purchase.quantity for purchase in self.purchases if purchase.offer == offer)
-        if self.rival_took and self.scenario.rival and self.scenario.rival.offer == offer:
-            taken += self.rival_took
-        return offer.capacity - taken
+        ours = sum(purchase.quantity for purchase in self.purchases if purchase.offer == offer)
+        theirs = sum(bid.units for bid in self.rival_took if bid.offer == offer)
+        return offer.capacity - ours - theirs
 
 
 def reports_that_matter(scenario: Scenario) -> list[Lookup]:
