@@ -7,11 +7,15 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, computed_field
 
-_Z_95 = 1.96
+
+def _student_95(degrees: int) -> float:
+    """The two-sided 95% point of Student's t. The series is within 0.02 from 5 degrees up."""
+    exact = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
+    return exact.get(degrees, 1.96 + 2.38 / degrees + 3.2 / degrees**2)
 
 
 class Estimate(BaseModel):
-    """A mean score, with its 95% interval by the normal approximation."""
+    """A mean score, with its 95% interval by Student's t."""
 
     mean: float
     low: float
@@ -19,8 +23,8 @@ class Estimate(BaseModel):
 
     @classmethod
     def of(cls, scores: Sequence[float]) -> Self:
-        mean = fmean(scores)
-        margin = _Z_95 * stdev(scores) / sqrt(len(scores)) if len(scores) > 1 else 0.0
+        mean, size = fmean(scores), len(scores)
+        margin = _student_95(size - 1) * stdev(scores) / sqrt(size) if size > 1 else 0.0
         return cls(mean=round(mean, 4), low=round(mean - margin, 4), high=round(mean + margin, 4))
 
 

@@ -127,6 +127,8 @@ class Toolbox:
         positional = dict(zip(parameters, call.positional, strict=False))
         if not isinstance(call.arguments, Mapping):
             problem = f"The arguments should be an object, not {quote(call.arguments)}."
+        elif not parameters and (call.positional or call.arguments.keys() - {"action_type"}):
+            problem = 'This tool takes no arguments, so "args" should be {}.'
         elif len(call.positional) > len(parameters) or positional.keys() & call.arguments.keys():
             problem = "There are too many arguments."
         else:

@@ -1,5 +1,7 @@
 """One play of one task: the only stateful thing in Deskwork."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,15 +53,11 @@ class Episode:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        try:
+        with self._family_errors():
             world = setup.generate()
             score = setup.family.score(world, History())
             reward = score.total if setup.reward_mode == "progress" else 0.0
             self._turn = self._turn_after(Transition(world, ""), History(), score, reward)
-        except DeskworkError:
-            raise
-        except Exception as error:
-            raise self._failure(error) from error
 
     @property
     def result(self) -> StepResult:
@@ -86,10 +84,8 @@ class Episode:
         """Work a step out without taking it, so that a caller can first make it durable."""
         if self.done:
             raise OutOfOrderError("The episode has ended. Reset to start another.")
-        try:
+        with self._family_errors():
             return self._advance(self.setup.family.toolbox.read(action))
-        except Exception as error:
-            raise self._failure(error) from error
 
     def commit(self, turn: Turn) -> StepResult:
         """Take the step that `attempt` worked out."""
@@ -100,11 +96,13 @@ class Episode:
 
     def reference_action(self) -> Action:
         """What the family's reference would do next. It knows the answer: never show an agent."""
-        action: Action = self.setup.family.reference(self._turn.world)
+        with self._family_errors():
+            action: Action = self.setup.family.reference(self._turn.world)
         return action
 
     def prompt(self) -> Prompt:
-        return self.setup.family.prompt(self._turn.world)
+        with self._family_errors():
+            return self.setup.family.prompt(self._turn.world)
 
     def state(self) -> State:
         setup, history, score = self.setup, self.history, self.observation.score
@@ -159,9 +157,15 @@ class Episode:
         result = StepResult(observation=observation, reward=reward, done=moved.done or truncated)
         return Turn(moved.world, history, result)
 
-    def _failure(self, error: Exception) -> FamilyError:
-        # The exception's own text may hold hidden truth, so only its type goes to the caller.
-        return FamilyError(
-            f"The family {self.setup.family.name} failed with {type(error).__name__}. "
-            "Nothing was applied or scored."
-        )
+    @contextmanager
+    def _family_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DeskworkError:
+            raise
+        except Exception as error:
+            # The exception's own text may hold hidden truth, so only its type goes to the caller.
+            raise FamilyError(
+                f"The family {self.setup.family.name} failed with {type(error).__name__}. "
+                "Nothing was applied or scored."
+            ) from error

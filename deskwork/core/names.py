@@ -33,7 +33,7 @@ def unknown_name(kind: str, given: object, names: Iterable[str]) -> str:
     valid = list(names)
     message = f"Unknown {kind} {quote(given)}."
     if not valid:
-        return f"{message} There are none."
+        return f"{message} No {kind} exists here."
     nearest = get_close_matches(str(given)[:100], valid, n=3)
     if nearest and len(valid) > len(nearest):
         message += f" Nearest: {', '.join(nearest)}."

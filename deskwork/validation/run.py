@@ -27,6 +27,8 @@ class Check:
     name: str
     test: Callable[[Target], str]
     fix: str
+    slow: bool = False
+    """It waits on another program, so it runs beside the others."""
 
     def run(self, target: Target) -> Outcome:
         try:
@@ -45,9 +47,6 @@ HEALTH = Check(
     "The server is healthy",
     server_checks.health,
     "Start it with `uv run server`, read what it prints, and check the URL.",
-)
-DOCKER = Check(
-    "docker build", tool_checks.docker_build, "Run `docker build .` and mend the step that fails."
 )
 CHECKS = (
     HEALTH,
@@ -86,13 +85,20 @@ CHECKS = (
         "openenv validate --level static",
         tool_checks.openenv_static,
         "Run that command and follow its advice. It refuses symlinks outside .venv.",
+        slow=True,
     ),
     Check(
         "openenv validate --url",
         tool_checks.openenv_running,
         "Run that command, and restore the route that it names.",
+        slow=True,
     ),
-    DOCKER,
+    Check(
+        "docker build",
+        tool_checks.docker_build,
+        "Run `docker build .` and mend the step that fails.",
+        slow=True,
+    ),
 )
 
 
@@ -105,7 +111,7 @@ def validate(root: Path, url: str | None = None) -> Iterator[Outcome]:
         except CheckFailedError as problem:
             yield Outcome(HEALTH.name, "FAIL", str(problem), HEALTH.fix)
             return
-        # The build is the slowest by far, so it runs beside the others.
-        build = stack.enter_context(ThreadPoolExecutor(1)).submit(DOCKER.run, target)
+        pool = stack.enter_context(ThreadPoolExecutor(len(CHECKS)))
+        started = {check: pool.submit(check.run, target) for check in CHECKS if check.slow}
         for check in CHECKS:
-            yield build.result() if check is DOCKER else check.run(target)
+            yield started[check].result() if check.slow else check.run(target)

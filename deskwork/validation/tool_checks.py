@@ -8,7 +8,7 @@ from pathlib import Path
 from deskwork.audit import audit
 from deskwork.validation.target import CheckSkippedError, Target, last_lines, require
 
-_AUDIT_EPISODES = 80
+_AUDIT_EPISODES = 160
 
 
 def short_audit(target: Target) -> str:
