@@ -88,8 +88,8 @@ def test_two_visitors_play_their_own_episodes(visit, console):
     expect(field(first, "Status")).to_have_value("Solved. Final score: 0.99.")
     expect(first.locator("#layers")).to_contain_text("least cost is $300.00")
 
-    assert "vaccine" not in field(first, "What the model sees").input_value()
-    transcript = field(second, "What the model sees").input_value()
+    assert "Defect" not in field(first, "Replies, newest first").input_value()
+    transcript = field(second, "Replies, newest first").input_value()
     assert ("bottled_water" in transcript, "<b id=live>" in transcript) == (False, True)
     expect(second.locator("#live")).to_have_count(0)
     journal = console[1].journal

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 from deskwork.console.page import build_page
 from deskwork.server import Desk
 
-_CSS = "#transcript textarea { font-family: var(--font-mono); font-size: 13px; }"
+_CSS = ".model-text textarea { font-family: var(--font-mono); font-size: 13px; }"
 
 
 def mount_console(app: FastAPI, desk: Desk) -> FastAPI:

@@ -31,13 +31,8 @@ class _Page:
         self._lay_out_chooser()
         with gr.Row():
             with gr.Column(scale=3):
-                self.transcript = gr.Textbox(
-                    label="What the model sees",
-                    lines=20,
-                    max_lines=28,
-                    interactive=False,
-                    elem_id="transcript",
-                )
+                self.briefing = _model_text("Briefing", lines=10)
+                self.exchanges = _model_text("Replies, newest first", lines=14)
             with gr.Column(scale=2):
                 self._lay_out_action()
         self._lay_out_score()
@@ -76,17 +71,17 @@ class _Page:
 
     def _lay_out_score(self) -> None:
         self.layers = gr.Dataframe(
-            headers=["Layer", "Value", "Maximum", "Reason"],
+            headers=["Layer", "Value", "Out of", "Reason"],
             datatype="str",
             label="Where the score comes from",
-            column_widths=["20%", "15%", "15%", "50%"],
+            column_widths=["120px", "90px", "90px", "480px"],
             interactive=False,
             wrap=True,
             elem_id="layers",
         )
 
     def _wire(self) -> None:
-        shown = [self.status, self.transcript, *self.figures, self.layers]
+        shown = [self.status, self.briefing, self.exchanges, *self.figures, self.layers]
         form = [self.tool, *self.arguments]
         private: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
         self.initialize.click(
@@ -142,13 +137,25 @@ class _Page:
         figures = (f"{result.reward:.2f}", f"{state.best_score:.2f}", str(left))
         return {
             self.status: _status(visit.episode),
-            self.transcript: "\n\n".join(visit.transcript),
+            self.briefing: visit.briefing,
+            self.exchanges: "\n\n".join(reversed(visit.exchanges)),
             **dict(zip(self.figures, figures, strict=True)),
             self.layers: [
                 [layer.name, f"{layer.value:.3f}", f"{layer.max:.2f}", layer.reason]
                 for layer in result.observation.layers
             ],
         }
+
+
+def _model_text(label: str, lines: int) -> gr.Textbox:
+    return gr.Textbox(
+        label=label,
+        lines=lines,
+        max_lines=lines,
+        interactive=False,
+        autoscroll=False,
+        elem_classes="model-text",
+    )
 
 
 def _parameters(visit: Visit, tool: str) -> list[str]:

@@ -13,7 +13,8 @@ class Visit:
     """Gradio keeps one for each browser tab. The episode lives in an ordinary session."""
 
     session: Session | None = None
-    transcript: list[str] = field(default_factory=list)
+    briefing: str = ""
+    exchanges: list[str] = field(default_factory=list)
 
     @property
     def episode(self) -> Episode | None:
@@ -22,7 +23,7 @@ class Visit:
     def start(self, desk: Desk, task_id: str, seed: str) -> None:
         keys = {"task_id": task_id, "seed": seed.strip() or None}
         self.session = desk.reset(keys, "console", self.session)
-        self.transcript = [self.session.episode.observation.text]
+        self.briefing, self.exchanges = self.session.episode.observation.text, []
 
     def step(self, desk: Desk, action: RawAction, shown_as: str) -> None:
         if self.session is None:
@@ -33,4 +34,5 @@ class Visit:
             desk.step(desk.sessions.named(self.session.id), action)
         except UnknownSessionError:
             raise OutOfOrderError("This episode expired. Press Initialize Scenario.") from None
-        self.transcript += [f"> {shown_as}", self.session.episode.observation.text]
+        seen = self.session.episode.observation
+        self.exchanges.append(f"Step {seen.step_count}: {shown_as}\n{seen.text}")
