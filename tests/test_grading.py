@@ -11,6 +11,11 @@ def test_the_grader_scores_as_an_episode_would_and_opens_no_session(server):
     assert len(server.desk.sessions) == 0
 
 
+def test_the_grader_names_a_mistake_that_later_actions_followed(server):
+    graded = server.post("/grader", {"actions": [{"tool": "dance"}, LOOK]}).json()
+    assert "Unknown tool 'dance'" in graded["error"]
+
+
 def test_a_batch_is_answered_in_order(server):
     batch = [
         {"action": LOOK},

@@ -143,6 +143,12 @@ def test_a_broken_envelope_changes_nothing(server, body):
     assert server.get("/state").json()["step_count"] == 0
 
 
+def test_half_an_emoji_spoils_no_message_and_a_whole_one_survives(server):
+    label = "\\ud83d 😀 \ud83d"
+    seen = server.post("/reset", content=json.dumps({"episode_id": label})).json()["observation"]
+    assert seen["episode_id"] == "\\ud83d 😀 \ufffd"
+
+
 def test_a_refused_reset_keeps_the_episode(server):
     session_id = server.open(task_id=5)
     response = server.post("/reset", {"session_id": session_id, "task_id": "nope"})

@@ -123,7 +123,9 @@ def test_401_and_402_stop_the_run(model, infer, status, message):
     assert message in complaint
 
 
-@pytest.mark.parametrize("failure", [[400], [500] * 5, [{"choices": []}], [{"choices": [{}]}]])
+@pytest.mark.parametrize(
+    "failure", [[400], [500] * 5, *([{"choices": c}] for c in ([], [{}], [None]))]
+)
 def test_a_failed_task_reports_the_floor_and_the_next_still_runs(
     model, infer, monkeypatch, failure
 ):

@@ -24,7 +24,7 @@ class ResetKeys(BaseModel):
     reward_mode: RewardMode | None = Field(None, description="Sum rewards only under `delta`.")
     episode_id: str | None = Field(None, max_length=255, description="Your label, echoed back.")
 
-    @field_validator("task_id", mode="before")
+    @field_validator("task_id", mode="before", json_schema_input_type=str | int)
     @classmethod
     def _number_as_name(cls, value: object) -> object:
         if isinstance(value, float) and value.is_integer():

@@ -63,7 +63,9 @@ class ChatAgent:
         message = choices[0].message
         # Some servers lift a tool call out of the text, even when no tools were offered.
         calls = [json.dumps(call.to_dict()["function"]) for call in message.tool_calls or []]
-        return "\n".join([message.content or "", *calls]).strip()
+        text = "\n".join([message.content or "", *calls]).strip()
+        # Half of an emoji could not be sent back in the next request.
+        return text.encode(errors="replace").decode()
 
     async def close(self) -> None:
         await self._client.close()

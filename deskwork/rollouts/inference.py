@@ -72,8 +72,10 @@ async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bo
                 try:
                     async with asyncio.timeout_at(deadline) as limit:
                         await _play(env, agent, task, results)
-                except (DeskworkError, TimeoutError) as error:
-                    failure = str(error)
+                except Exception as error:
+                    # Whatever went wrong, the task's block must still be closed.
+                    known = isinstance(error, DeskworkError | TimeoutError)
+                    failure = str(error) if known else repr(error)
                     if limit.expired():
                         failure = f"The deadline of {settings.deadline_seconds:g} seconds passed."
                     if limit.expired() or isinstance(error, AccessError):

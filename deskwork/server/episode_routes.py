@@ -27,7 +27,7 @@ _STEP_SCHEMA = {
 _ORDER = {"supplier_name": "SupplierA", "product": "bottled_water", "quantity": 200}
 _RESET_DOC = _SESSION | documented_body(
     ResetKeys.model_json_schema(),
-    {"The first task": {"task_id": "0"}, "A generated task": {"task_id": "200", "seed": 7}},
+    {"The first task": {"task_id": 0}, "A generated task": {"task_id": 200, "seed": 7}},
 )
 _STEP_DOC = _SESSION | documented_body(
     _STEP_SCHEMA,

@@ -123,14 +123,15 @@ def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
 
 
 def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str, Any]:
-    seen = desk.play(setup, actions, "grader")[-1].observation
+    observations = [result.observation for result in desk.play(setup, actions, "grader")]
+    seen = observations[-1]
     return {
         "task_id": seen.task_id,
         "score": seen.score,
         "passed": seen.success,
         "layers": seen.layers,
         "steps": seen.step_count,
-        "error": seen.error,
+        "error": next((each.error for each in observations if each.error), None),
     }
 
 

@@ -1,5 +1,7 @@
 """What HTTP and WebSocket share: reading a message within the limits, and wording an answer."""
 
+import codecs
+import re
 from typing import Any
 
 from pydantic_core import from_json
@@ -15,6 +17,9 @@ from deskwork.server.sessions import Session
 from deskwork.settings import Settings
 
 _LONGEST_REQUEST_ID = 255
+_SURROGATE_ESCAPE = re.compile(
+    rb"(?P<sound>\\\\|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})|\\ud[89a-f][\da-f]{2}", re.IGNORECASE
+)
 
 
 def check_size(size: int, settings: Settings) -> None:
@@ -27,7 +32,7 @@ def decode(message: bytes, settings: Settings) -> Any:
     limit = settings.max_json_depth
     too_deep = f"The JSON is nested deeper than the limit of {limit} levels."
     try:
-        value = from_json(message.removeprefix(b"\xef\xbb\xbf"))
+        value = from_json(_mended(message))
     except ValueError as error:
         if "recursion limit" in str(error):
             raise InvalidRequestError(too_deep) from None
@@ -61,6 +66,12 @@ def result_body(session: Session) -> dict[str, Any]:
 
 def error_body(error: DeskworkError) -> dict[str, Any]:
     return {"error": {"code": error.code, "message": str(error)}}
+
+
+def _mended(message: bytes) -> bytes:
+    """Drop a BOM, and replace half an emoji: a reply cut off inside one is still a reply."""
+    message = message.removeprefix(codecs.BOM_UTF8)
+    return _SURROGATE_ESCAPE.sub(lambda escape: escape["sound"] or rb"\ufffd", message)
 
 
 def _depth(value: Any) -> int:

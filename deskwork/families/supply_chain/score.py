@@ -109,7 +109,7 @@ def _rung(world: Warehouse, coverage: float) -> tuple[float, str]:
             return 0.80, f"The need for {key} was met {when}."
         return 0.75, f"The need for {key} is met."
     if coverage and _only_shipments_are_missing(world):
-        return 0.65, "The orders are right, but a bad shipment is still to be dealt with."
+        return 0.65, "The orders are right; only a bad shipment or its units remain."
     if coverage:
         return 0.50, "Part of the shortage is covered in time."
     if _handled_share(world):
