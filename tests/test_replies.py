@@ -110,6 +110,13 @@ def test_a_huge_repetitive_reply_is_refused(unit):
     assert isinstance(read("{" + unit * (200_000 // len(unit))), Invalid)
 
 
+@pytest.mark.parametrize(
+    "rest", ["{" * 20_000, '{"a": [' + "1," * 20_000, " get_inventory()" * 20_000], ids=len
+)
+def test_a_reply_too_long_to_read_is_not_executed_in_part(rest):
+    assert "more than 10,000 values" in read(OTHER + rest).reason
+
+
 PIECES = [*"{}[](),:='\"\\ ", "tool", "args", "place_order", "get_inventory", "<think>", "</think>"]
 PIECES += ["1e999", "null", "\\ud800", "name", "arguments", "text"]
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 MAX_DEPTH = 64
+# Far more than any action needs. Without it, a megabyte of brackets holds the server for seconds.
+MAX_VALUES = 10_000
 
 _SPACE = re.compile(r"\s*+")
 _STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'""", re.DOTALL)
@@ -30,8 +32,14 @@ class LiteralReader:
     def __init__(self, text: str, position: int = 0) -> None:
         self.text = text
         self.position = position
+        self._values = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return self._values > MAX_VALUES
 
     def value(self, depth: int = 0) -> Any:
+        self._count()
         if depth >= MAX_DEPTH:
             raise LiteralError(f"it is nested more than {MAX_DEPTH} levels deep")
         if self._skip("{"):
@@ -42,6 +50,7 @@ class LiteralReader:
 
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
         """A call's positional and keyword arguments, from just after its opening bracket."""
+        self._count()
         positional, keywords = [], {}
         for _ in self._items(")"):
             if keyword := self._match(_KEYWORD):
@@ -49,6 +58,11 @@ class LiteralReader:
             else:
                 positional.append(self.value())
         return positional, keywords
+
+    def _count(self) -> None:
+        self._values += 1
+        if self.exhausted:
+            raise LiteralError(f"it holds more than {MAX_VALUES:,} values")
 
     def _items(self, close: str) -> Iterator[None]:
         while not self._skip(close):

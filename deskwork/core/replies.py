@@ -71,6 +71,8 @@ def find_calls(text: str, signatures: Signatures) -> Findings:
                 if not positional or positional != list(signatures[tool]):
                     found.calls.append(Call(tool, keywords, positional))
         except LiteralError as error:
+            if reader.exhausted:
+                return Findings(problem=f"The reply cannot be read: {error}.")
             if found.problem is None and (tool or _LOOKS_LIKE_JSON.match(text, opening.start())):
                 what = f"The call of {tool}" if tool else "The JSON"
                 found.problem = f"{what} cannot be read: {error}."
