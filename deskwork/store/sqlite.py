@@ -67,7 +67,7 @@ class Journal:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # The app may be built on one thread and served on another, but never on two at once.
-            self._database = sqlite3.connect(path, _LOCK_SECONDS, check_same_thread=False)
+            self._database = sqlite3.connect(path, timeout=_LOCK_SECONDS, check_same_thread=False)
             self._database.row_factory = sqlite3.Row
             self._prepare(path)
         except (OSError, sqlite3.Error) as error:
