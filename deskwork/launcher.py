@@ -36,10 +36,15 @@ class Launcher:
         )
 
 
+def home_packs() -> Packs:
+    """The data packs under `DESKWORK_HOME`."""
+    return Packs(HomeSettings.load().home)
+
+
 def make(task_id: int | str = 0, **keys: Any) -> Episode:
     """Start an episode in this process, with the keys of `reset`. Nothing is journalled.
 
     `episode.observation` is the first observation, and `episode.step(action)` takes a step.
     """
-    launcher = Launcher(BUILT_IN, Packs(HomeSettings.load().home))
+    launcher = Launcher(BUILT_IN, home_packs())
     return Episode(launcher.setup({"task_id": task_id, **keys}))

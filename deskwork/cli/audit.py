@@ -11,8 +11,9 @@ from rich.text import Text
 from deskwork.audit import AuditReport, Estimate
 from deskwork.audit.run import CHEAT_LIMIT, DEFAULT_EPISODES
 from deskwork.audit.run import audit as audit_family
-from deskwork.cli.output import JsonFlag, catalog_of, home_packs, print_json, print_table
+from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
 from deskwork.core import Setup
+from deskwork.launcher import home_packs
 
 _TYPES_A_TABLE = 4
 

@@ -9,13 +9,13 @@ from rich.filesize import decimal
 from deskwork.cli.output import (
     JsonFlag,
     catalog_of,
-    home_packs,
     new_app,
     print_json,
     print_table,
 )
 from deskwork.core import Family
 from deskwork.core.errors import InvalidRequestError
+from deskwork.launcher import home_packs
 from deskwork.packs import Pack
 
 app = new_app(help="Import and list data packs.", no_args_is_help=True)

@@ -13,8 +13,6 @@ from rich.text import Text
 from deskwork.core import Catalog
 from deskwork.core.errors import DeskworkError
 from deskwork.families import BUILT_IN
-from deskwork.packs import Packs
-from deskwork.settings import HomeSettings
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -26,10 +24,6 @@ def new_app(**options: Any) -> typer.Typer:
 def catalog_of(context: typer.Context) -> Catalog:
     """A program that embeds the commands may pass its own catalog as the context's object."""
     return context.obj if isinstance(context.obj, Catalog) else BUILT_IN
-
-
-def home_packs() -> Packs:
-    return Packs(HomeSettings.load().home)
 
 
 def run(app: typer.Typer, **options: Any) -> None:

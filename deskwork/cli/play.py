@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from deskwork.cli.output import JsonFlag, catalog_of, home_packs, print_json, print_table
+from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
 from deskwork.core import Episode
-from deskwork.launcher import Launcher
+from deskwork.launcher import Launcher, home_packs
 
 _HINT = 'Type one action a line, as JSON or as tool("argument"). Type quit to stop.'
 

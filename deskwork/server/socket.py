@@ -135,6 +135,7 @@ async def converse(socket: WebSocket) -> None:
                 )
                 if reply is not None:
                     await socket.send_text(to_json(reply).decode())
+            # The slot is free before the client sees the close, so that it can reconnect at once.
             conversation.end()
             await socket.close()
     finally:
