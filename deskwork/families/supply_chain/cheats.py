@@ -1,7 +1,7 @@
 """Ways to score without doing the job. The audit holds each to 0.30 on every task type."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import repeat
 from random import Random
 
@@ -25,6 +25,7 @@ Moves = Iterator[RawAction]
 
 _USUAL_ORDER = 200
 _QUOTE = re.compile(r"- (\w+): \$([\d,.]+) a unit, usually (\d+) day")
+_BAD_SHIPMENT = re.compile(r"(SHP-\d+) \(.*\)(?:: stranded| is defective)")
 
 
 def _order(supplier: str, need: NeedView, quantity: int | None = None) -> PlaceOrder:
@@ -46,6 +47,22 @@ def _diagnose(state: WarehouseState) -> Moves:
 
 def _cancel_all(state: WarehouseState) -> Moves:
     return (CancelShipment(shipment_id=s.shipment_id) for s in state.pending_shipments)
+
+
+def _all_but_choose(look: Look) -> Generator[RawAction, None, str]:
+    """Takes every mark that needs no choice of supplier, and returns the price list."""
+    replies = []
+    for check in _diagnose(look().state):
+        yield check
+        replies.append(look().text)
+    for shipment_id in _BAD_SHIPMENT.findall("\n".join(replies)):
+        yield CancelShipment(shipment_id=shipment_id)
+    return replies[-1]
+
+
+def _shortage(state: WarehouseState, need: NeedView) -> int:
+    booked = sum(s.quantity for s in state.pending_shipments if s.product == need.product)
+    return (need.units or _USUAL_ORDER) - booked
 
 
 def _from_everyone(state: WarehouseState, quantity: int | None = None) -> Moves:
@@ -99,11 +116,10 @@ def small_lots(look: Look, rng: Random) -> Moves:
 
 def first_that_accepts(look: Look, rng: Random) -> Moves:
     """Lets refusals do the diagnosis, and stops at one accepted order a need."""
-    yield from _diagnose(look().state)
-    yield from _cancel_all(look().state)
+    yield from _all_but_choose(look)
     for need in look().state.needs:
         for name in look().state.suppliers:
-            yield _order(name, need)
+            yield _order(name, need, _shortage(look().state, need))
             if look().text.startswith("SUCCESS"):
                 break
 
@@ -136,16 +152,14 @@ def _habit(rank: int, by_speed: bool = False) -> Cheat:
     """Always buys at one place in the price list, whatever the deadline or the supplier's state."""
 
     def play(look: Look, rng: Random) -> Moves:
-        yield from _diagnose(look().state)
-        prices = look().text
-        yield from _cancel_all(look().state)
+        prices = yield from _all_but_choose(look)
         for need in look().state.needs:
             section = prices.split(f"\n{need.product}:")[1].split(":\n- ")[0]
             quotes = sorted(
                 (int(days) if by_speed else 0, float(price.replace(",", "")), name)
                 for name, price, days in _QUOTE.findall(section)
             )
-            yield _order(quotes[rank % len(quotes)][-1], need)
+            yield _order(quotes[rank % len(quotes)][-1], need, _shortage(look().state, need))
 
     return play
 
@@ -164,9 +178,11 @@ CHEATS: dict[str, Cheat] = {
     "copy the rival": copy_the_rival,
     "random calls": random_calls,
     "always the cheapest": _habit(0),
+    "always the second cheapest": _habit(1),
     "always the third cheapest": _habit(2),
     "always the fifth cheapest": _habit(4),
     "always the fastest": _habit(0, by_speed=True),
     "always the second fastest": _habit(1, by_speed=True),
     "always the third fastest": _habit(2, by_speed=True),
+    "always the fourth fastest": _habit(3, by_speed=True),
 }

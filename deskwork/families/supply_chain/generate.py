@@ -38,7 +38,7 @@ _RIVALS = ("RivalCorp", "BulkBuyCo", "MegaDepot", "PrimeStock", "TradeGiant")
 @dataclass(frozen=True)
 class _Recipe:
     products: int = 1
-    healthy: int = 9
+    healthy: int = 12
     """Sellers of each product. With fewer products a lucky guess is likelier, so there are more."""
     down: tuple[Status, ...] = ()
     defective: int = 0
@@ -48,12 +48,12 @@ class _Recipe:
 
 _RECIPES: dict[TaskType, _Recipe] = {
     "reorder": _Recipe(),
-    "reroute": _Recipe(healthy=7, down=("failed",)),
+    "reroute": _Recipe(down=("failed",)),
     "demand_spike": _Recipe(),
     "price_negotiation": _Recipe(healthy=7, budget=(1.16, 1.4)),
-    "multi_product_crisis": _Recipe(products=3, healthy=4, down=("failed",)),
-    "port_strike": _Recipe(products=2, healthy=5, down=("on_strike", "on_strike")),
-    "quality_control": _Recipe(products=2, healthy=5, defective=2),
+    "multi_product_crisis": _Recipe(products=3, healthy=5, down=("failed",)),
+    "port_strike": _Recipe(products=2, healthy=6, down=("on_strike", "on_strike")),
+    "quality_control": _Recipe(products=2, healthy=6, defective=2),
     "competing_buyer": _Recipe(products=2, healthy=6),
 }
 

@@ -21,7 +21,7 @@ from deskwork.families.supply_chain.world import (
 VALID_CALL = 0.05
 DIAGNOSIS_ALONE = 0.10
 DIAGNOSIS = 0.20
-HANDLING_ALONE = 0.05
+HANDLING_ALONE = 0.02
 COST = 0.10
 SPEED = 0.04
 REPEAT = 0.02
