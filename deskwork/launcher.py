@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from deskwork.core import Catalog, Episode, ResetKeys, RewardMode, Setup
+from deskwork.core import Catalog, Episode, ResetKeys, RewardMode, Setup, Task
 from deskwork.families import BUILT_IN
 from deskwork.packs import Packs
 from deskwork.settings import HomeSettings
@@ -21,7 +21,7 @@ class Launcher:
     def setup(self, given: Mapping[str, Any], default_seed: int | None = None) -> Setup:
         """`default_seed` stands in for a seed left out, before the task's own default."""
         keys = ResetKeys.read(given)
-        task = self.catalog.task(keys.task_id)
+        task = self._task(keys)
         family = self.catalog.family(task.family)
         seeds = (keys.seed, default_seed, task.default_seed)
         seed = next((seed for seed in seeds if seed is not None), None)
@@ -34,6 +34,20 @@ class Launcher:
             reward_mode=keys.reward_mode or self.reward_mode,
             episode_id=uuid.uuid4().hex if keys.episode_id is None else keys.episode_id,
         )
+
+    def tasks(self, data: str | None = None) -> list[Task]:
+        """The listed tasks, or those that the named data pack offers."""
+        if data is None:
+            return self.catalog.tasks()
+        pack = self.packs.open(data)
+        return list(self.catalog.family(pack.manifest.family).tasks_in(pack))
+
+    def _task(self, keys: ResetKeys) -> Task:
+        if keys.data is not None and keys.data in self.packs.names():
+            for task in self.tasks(keys.data):
+                if keys.task_id.strip() in (task.id, task.name):
+                    return task
+        return self.catalog.task(keys.task_id)
 
 
 def home_packs() -> Packs:

@@ -29,7 +29,8 @@ def audit(
     progress: Progress = lambda setups, label: setups,
 ) -> AuditReport:
     """Audit every fixed task, and `episodes` generated instances shared evenly among the types."""
-    fixed = [Setup(family, task, data=data) for task in family.tasks if task.fixed]
+    listed = family.tasks if data is None else family.tasks_in(data)
+    fixed = [Setup(family, t, data=data) for t in listed if t.fixed and not t.structure_only]
     pools = _pools(family, episodes, data, fixed)
     sample = fixed + [setup for pool in pools.values() for setup in pool[::_RULE_STRIDE]]
 
@@ -57,8 +58,9 @@ def _pools(
 ) -> dict[str, list[Setup]]:
     """The instances of each type. A type with no generated task is judged on its fixed ones."""
     generated: dict[str, list[Task]] = defaultdict(list)
-    for task in family.generated_tasks():
-        generated[task.type].append(task)
+    for task in family.generated_tasks() if data is None else family.tasks_in(data):
+        if not task.fixed and not task.structure_only:
+            generated[task.type].append(task)
     # An interval needs two instances.
     each = max(2, ceil(episodes / max(1, len(generated))))
     pools = {

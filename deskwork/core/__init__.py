@@ -5,15 +5,19 @@ from deskwork.core.catalog import Catalog
 from deskwork.core.data import Data, ImportJob
 from deskwork.core.episode import Episode, Setup
 from deskwork.core.family import Cheat, Family, History, Prompt, Task, Transition
+from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
 from deskwork.core.results import Observation, State, StepResult, View
+from deskwork.core.review import Criterion
 from deskwork.core.score import Layer, Score
 from deskwork.core.seeds import Rng
 
 __all__ = [
     "Action",
     "Catalog",
+    "Cell",
     "Cheat",
+    "Criterion",
     "Data",
     "Episode",
     "Family",
@@ -24,6 +28,8 @@ __all__ = [
     "Observation",
     "Prompt",
     "RawAction",
+    "Readers",
+    "Record",
     "ResetKeys",
     "RewardMode",
     "Rng",
@@ -32,7 +38,9 @@ __all__ = [
     "Split",
     "State",
     "StepResult",
+    "Table",
     "Task",
     "Transition",
     "View",
+    "Workers",
 ]

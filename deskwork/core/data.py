@@ -1,9 +1,11 @@
 """How a family meets users' data: it writes a pack once, and only reads it afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
+
+from deskwork.core.importing import Readers, Workers
 
 
 class Data(Protocol):
@@ -31,3 +33,11 @@ class ImportJob:
     folder: Path
     options: Any
     """An instance of the family's `import_options`."""
+    workers: Workers = field(default_factory=Workers)
+    readers: Readers | None = None
+
+    @property
+    def read(self) -> Readers:
+        if self.readers is None:
+            raise ValueError("this job has no file readers: import through Packs.build")
+        return self.readers

@@ -14,6 +14,7 @@ from deskwork.core.actions import Action, Invalid, RawAction, Toolbox, action_sc
 from deskwork.core.data import Data, ImportJob
 from deskwork.core.keys import Split
 from deskwork.core.results import Observation, View
+from deskwork.core.review import Criterion
 from deskwork.core.score import Score
 from deskwork.core.seeds import Rng
 
@@ -42,6 +43,8 @@ class Task:
     """The seed of a reset that gives none. None draws a fresh one."""
     one_reply: bool = False
     """Whether one reply can answer it, so that `/api/tasks` serves it."""
+    structure_only: bool = False
+    """Whether only the answer's form is checked. Such a task is in no average and no training."""
 
     @property
     def id(self) -> str:
@@ -105,6 +108,10 @@ class Family(ABC, Generic[WorldT, ActionT]):
     cheats: ClassVar[Mapping[str, Cheat]] = MappingProxyType({})
     import_options: ClassVar[type[BaseModel] | None] = None
     """The family's flags for `deskwork data import`. None if it takes no data pack."""
+    resumable_import: ClassVar[bool] = False
+    """Whether `build_pack` can go on from what an interrupted run left in `job.folder`."""
+    criteria: ClassVar[Sequence[Criterion]] = ()
+    """The layers that a person scores afterwards."""
 
     @abstractmethod
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> WorldT:
@@ -130,6 +137,10 @@ class Family(ABC, Generic[WorldT, ActionT]):
 
     def find_task(self, name: str) -> Task | None:
         return next((task for task in self.tasks if task.name == name), None)
+
+    def tasks_in(self, data: Data) -> Sequence[Task]:
+        """The tasks that a data pack offers. They may include tasks of its own."""
+        return self.tasks
 
     def generated_tasks(self) -> Iterable[Task]:
         """The tasks from which the audit draws instances of each type."""

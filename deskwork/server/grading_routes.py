@@ -59,11 +59,11 @@ async def grade(request: Request) -> Response:
 
 
 @router.get("/api/tasks")
-async def one_reply_tasks(request: Request) -> Response:
-    """The tasks that one reply can answer."""
+async def one_reply_tasks(request: Request, data: str | None = None) -> Response:
+    """The tasks that one reply can answer: the built-in ones, or a data pack's."""
     tasks = [
         {"task_id": task.id, "domain": task.family, "difficulty": task.difficulty}
-        for task in desk_of(request).catalog.tasks()
+        for task in desk_of(request).launcher.tasks(data)
         if task.one_reply
     ]
     return respond({"tasks": tasks})

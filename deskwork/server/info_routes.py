@@ -45,13 +45,13 @@ async def schema(request: Request) -> Response:
 
 
 @router.get("/tasks")
-async def tasks(request: Request) -> Response:
-    """The listed tasks. A family may generate more."""
-    catalog = desk_of(request).catalog
+async def tasks(request: Request, data: str | None = None) -> Response:
+    """The listed tasks, or a data pack's. A family may generate more."""
+    desk = desk_of(request)
     return respond(
         [
-            {**task.listing(), "action_schema": catalog.family(task.family).action_schema}
-            for task in catalog.tasks()
+            {**task.listing(), "action_schema": desk.catalog.family(task.family).action_schema}
+            for task in desk.launcher.tasks(data)
         ]
     )
 

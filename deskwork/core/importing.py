@@ -1,0 +1,61 @@
+"""What an import lends a family: file readers and workers. `deskwork.packs` provides them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
+
+Cell = bool | int | float | str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A spreadsheet, cleaned. A column holds booleans, numbers or text, and None where empty."""
+
+    columns: tuple[str, ...]
+    rows: Sequence[tuple[Cell, ...]]
+    lines: Sequence[int]
+    """Where each row stands in its file, from 1, for messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One JSON object or Parquet row of a corpus, or the `problem` that stands in its place."""
+
+    where: str
+    """The file and line, for messages."""
+    content: dict[str, Any] | None
+    problem: str | None = None
+
+
+class Readers(Protocol):
+    """Users' files. An unusable one raises `InvalidRequestError`, naming the place and cause."""
+
+    def table(self, path: Path) -> Table:
+        """A CSV, TSV, JSON Lines or xlsx file."""
+
+    def record_files(self, sources: Iterable[Path]) -> list[Path]:
+        """The files of records among files and folders, in the same order on every machine."""
+
+    def records(self, file: Path, skip: int = 0) -> Iterator[Record]:
+        """Stream a file's records, after the first `skip`. A bad record raises nothing."""
+
+
+class Workers:
+    """Runs an import's heavy part. This one stays in process, and shows no progress."""
+
+    def map(
+        self,
+        work: Callable[[ItemT], ResultT],
+        items: Iterable[ItemT],
+        label: str,
+        total: int | None = None,
+    ) -> Iterator[ResultT]:
+        """Results in the order of `items`, of which only a few are read ahead.
+
+        `work`, its items and its results may cross to other processes, so they must pickle.
+        """
+        return map(work, items)
