@@ -1,9 +1,11 @@
 """`deskwork data`: importing and listing data packs."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from pydantic.fields import FieldInfo
 from rich.filesize import decimal
 
 from deskwork.cli.output import (
@@ -17,6 +19,9 @@ from deskwork.core import Family
 from deskwork.core.errors import InvalidRequestError
 from deskwork.launcher import home_packs
 from deskwork.packs import Pack
+from deskwork.packs.progress import printable
+
+_LINE = 80
 
 app = new_app(help="Import and list data packs.", no_args_is_help=True)
 
@@ -51,7 +56,25 @@ def list_packs(as_json: JsonFlag = False) -> None:
         raise InvalidRequestError("\n".join(problems))
 
 
-@app.command("import", context_settings={"ignore_unknown_options": True})
+def _show_import_help(context: typer.Context, asked: bool) -> None:
+    if not asked:
+        return
+    typer.echo(context.get_help())
+    for family in catalog_of(context):
+        if family.import_options and (fields := family.import_options.model_fields):
+            rows = [_describe_option(key, field) for key, field in fields.items()]
+            print_table((f"Options of {family.name}", "Default", "Meaning"), rows)
+            typer.echo()
+    raise typer.Exit
+
+
+def _describe_option(key: str, field: FieldInfo) -> tuple[str, object, str]:
+    flag = f"--{key.replace('_', '-')}{'' if field.annotation is bool else ' VALUE'}"
+    default = "required" if field.is_required() else field.get_default(call_default_factory=True)
+    return flag, "" if default is None or default is False else default, field.description or ""
+
+
+@app.command("import", context_settings={"ignore_unknown_options": True}, add_help_option=False)
 def import_pack(
     context: typer.Context,
     family: Annotated[str, typer.Argument(help="The family that will read the pack.")],
@@ -61,6 +84,12 @@ def import_pack(
         bool, typer.Option("--replace", help="Replace a pack of that name.")
     ] = False,
     as_json: JsonFlag = False,
+    _help: Annotated[
+        bool,
+        typer.Option(
+            "--help", help="Show this message.", callback=_show_import_help, is_eager=True
+        ),
+    ] = False,
 ) -> None:
     """Build a data pack from your own files."""
     chosen = catalog_of(context).family(family)
@@ -70,8 +99,35 @@ def import_pack(
         print_json(_describe(pack))
         return
     typer.echo(f"Imported {name}. Reset with data={name} to use it.")
-    for key, value in pack.manifest.summary.items():
-        typer.echo(f"  {key}: {value}")
+    for line in _outline(pack.manifest.summary):
+        typer.echo(printable(f"  {line}"))
+
+
+def _outline(summary: dict[str, Any]) -> Iterator[str]:
+    """A value goes on its key's line if it is short, and below it otherwise."""
+    for key, value in summary.items():
+        line = f"{key}: {_inline(value)}"
+        if not isinstance(value, dict | list) or (_is_flat(value) and len(line) <= _LINE):
+            yield line
+            continue
+        yield f"{key}:"
+        if isinstance(value, dict):
+            yield from (f"  {line}" for line in _outline(value))
+        else:
+            yield from (f"  - {_inline(item)}" for item in value)
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_inline(item)}" for key, item in value.items()) or "none"
+    if isinstance(value, list):
+        return ", ".join(map(_inline, value)) or "none"
+    return "none" if value is None else str(value)
+
+
+def _is_flat(value: dict[str, Any] | list[Any]) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return not any(isinstance(item, dict | list) or " " in str(item) for item in items)
 
 
 def _describe(pack: Pack) -> dict[str, Any]:

@@ -24,6 +24,9 @@ class Data(Protocol):
     def query(self, file: str, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         """Run a query on one of the pack's SQLite files."""
 
+    def nearest(self, file: str, query: str, count: int) -> list[int]:
+        """The ids nearest in meaning to `query`, best first, in an index from `Workers.embed`."""
+
 
 @dataclass(frozen=True)
 class ImportJob:

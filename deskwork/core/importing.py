@@ -9,6 +9,7 @@ ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
 Cell = bool | int | float | str | None
+DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +60,14 @@ class Workers:
         `work`, its items and its results may cross to other processes, so they must pickle.
         """
         return map(work, items)
+
+    def check_dense(self, model: str = DENSE_MODEL) -> None:
+        """Raise now what `embed` would raise later: no `dense` extra, or no such model."""
+        raise ValueError("these workers cannot embed: import through Packs.build")
+
+    def embed(self, texts: Iterable[tuple[int, str]], path: Path, model: str = DENSE_MODEL) -> None:
+        """Write an index of `(id, text)` pairs for `Data.nearest`, and `path`.json beside it.
+
+        Given the same texts in the same order, it goes on from where it was interrupted.
+        """
+        raise ValueError("these workers cannot embed: import through Packs.build")

@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import explain, unknown_name
+from deskwork.packs.dense import search
 
 FORMAT = 1
 MANIFEST = "pack.json"
@@ -60,6 +61,8 @@ class Pack:
 
     folder: Path
     manifest: Manifest
+    _stamp: list[object] = field(default_factory=list, init=False, compare=False, repr=False)
+    """How the manifest's file stood when it was last found to match."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -85,17 +88,33 @@ class Pack:
         return self._path(file).read_bytes()
 
     def query(self, file: str, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        uri = f"{self._path(file).resolve().as_uri()}?mode=ro&immutable=1"
+        uri = f"{self._path(file).absolute().as_uri()}?mode=ro&immutable=1"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             return database.execute(sql, parameters).fetchall()
+
+    def nearest(self, file: str, query: str, count: int) -> list[int]:
+        return search(self._path(file), self.manifest.files[file].sha256, query, count)
 
     def _path(self, file: str) -> Path:
         if file not in self.manifest.files:
             raise _damaged(self.folder, unknown_name("file", file, self.manifest.files))
         # A world outlives `import --replace`, and must not go on in different data.
-        if _read_manifest(self.folder).files != self.manifest.files:
-            raise InvalidRequestError(f"The data pack {self.name} was replaced. Reset to use it.")
+        stamp = _stamp_of(self.folder / MANIFEST)
+        if not stamp or stamp != self._stamp:
+            if _read_manifest(self.folder).files != self.manifest.files:
+                raise InvalidRequestError(
+                    f"The data pack {self.name} was replaced. Reset to use it."
+                )
+            self._stamp[:] = stamp
         return self.folder / file
+
+
+def _stamp_of(path: Path) -> list[object]:
+    try:
+        status = path.stat()
+    except OSError:
+        return []
+    return [status.st_ino, status.st_size, status.st_ctime_ns]
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +13,9 @@ from deskwork.core import Family, ImportJob
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import explain, quote, unknown_name
 from deskwork.packs.format import FORMAT, MANIFEST, Manifest, Pack, list_files
+from deskwork.packs.readers import FileReaders
+from deskwork.packs.staging import fingerprint, reserved, staged
+from deskwork.packs.workers import ProcessWorkers
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
@@ -51,7 +53,10 @@ class Packs:
         options: Mapping[str, Any] | None = None,
         replace: bool = False,
     ) -> Pack:
-        """Import `sources`. A failure leaves no half-made pack, and an earlier one untouched."""
+        """Import `sources`. A failure leaves no half-made pack, and an earlier one untouched.
+
+        If the family's import is resumable, the same call goes on from where it was interrupted.
+        """
         settled = _read_options(family, options or {})
         target = self._target(name, replace)
         if not sources:
@@ -60,25 +65,24 @@ class Packs:
             if not source.exists():
                 raise InvalidRequestError(f"There is no file or folder at {source}.")
 
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".import-", dir=self.folder) as staging:
-            draft = Path(staging, "new")
-            draft.mkdir()
-            summary = family.build_pack(ImportJob(tuple(sources), draft, settled))
-            manifest = Manifest(
-                format=FORMAT,
-                family=family.name,
-                family_version=family.version,
-                created=datetime.now(UTC),
-                files=list_files(draft),
-                summary=dict(summary),
-            )
-            (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+        job = fingerprint(family, sources, settled) if family.resumable_import else None
+        with reserved(target, self.home / "locks"):
             # Asked again, since another import may have taken the name meanwhile.
-            if self._target(name, replace).exists():
-                target.rename(Path(staging, "old"))
-            draft.rename(target)
-        return Pack.load(target)
+            self._target(name, replace)
+            with staged(target, job) as draft, ProcessWorkers() as workers:
+                summary = family.build_pack(
+                    ImportJob(tuple(sources), draft, settled, workers, FileReaders())
+                )
+                manifest = Manifest(
+                    format=FORMAT,
+                    family=family.name,
+                    family_version=family.version,
+                    created=datetime.now(UTC),
+                    files=list_files(draft),
+                    summary=dict(summary),
+                )
+                (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+            return Pack.load(target)
 
     def _target(self, name: str, replace: bool) -> Path:
         if not _NAME.fullmatch(name):
