@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AliasChoices, Field, ValidationError, field_validator
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from deskwork.core import RewardMode
@@ -45,6 +45,8 @@ class Settings(HomeSettings):
     store: str | None = None
     reward_mode: RewardMode = "progress"
     address_sessions: bool = True
+    hints: bool = True
+    admin_key: SecretStr | None = None
     max_message_bytes: int = Field(2**20, gt=0)
     # The JSON parser itself stops at 200 levels.
     max_json_depth: int = Field(64, gt=0, le=200)

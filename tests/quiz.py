@@ -92,6 +92,21 @@ class Crashing(Quiz):
         return super().mark(world)
 
 
+class Judged(Quiz):
+    """Marked by a function from outside, which is given the answer and the truth."""
+
+    judge_seconds = 0.3
+
+    def __init__(self, marker):
+        self.marker = marker
+
+    def judge(self, world, action):
+        return self.marker(action.answer, world.truth)
+
+    def score(self, world, history):
+        return Score((Layer(name="right", value=history.verdict or 0, max=1, reason="Judged."),))
+
+
 def right_answer(question):
     return str(sum(int(word) for word in question.strip("?").split() if word.isdigit()))
 

@@ -69,7 +69,7 @@ def test_a_journal_of_format_1_opens_whole_and_takes_more(tmp_path):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA user_version = 99", "has format 99"),
         ("PRAGMA application_id = 0", "another program's database"),
     ],
 )

@@ -5,6 +5,7 @@ from random import Random
 
 from deskwork.core import Cheat, Episode, RawAction, Setup, StepResult
 from deskwork.core.seeds import stable_hash
+from deskwork.judging import start
 
 
 def rng_for(setup: Setup, purpose: str) -> Random:
@@ -27,11 +28,11 @@ def reference_moves(episode: Episode) -> Iterator[RawAction]:
 
 
 def play_reference(setup: Setup) -> Episode:
-    episode = Episode(setup)
+    episode = start(setup)
     play(episode, reference_moves(episode))
     return episode
 
 
 def play_cheat(setup: Setup, name: str, cheat: Cheat) -> list[StepResult]:
-    episode = Episode(setup)
+    episode = start(setup)
     return play(episode, cheat(lambda: episode.observation, rng_for(setup, name)))

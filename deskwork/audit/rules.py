@@ -8,8 +8,9 @@ from typing import Any, get_args
 
 from deskwork.audit.cheats import cheats_for
 from deskwork.audit.play import play, play_cheat, play_reference, reference_moves, rng_for
-from deskwork.core import Episode, History, Invalid, RawAction, Setup, Split, StepResult
+from deskwork.core import History, Invalid, RawAction, Setup, Split, StepResult
 from deskwork.core.score import FLOOR
+from deskwork.judging import start
 
 _TOLERANCE = 1e-5
 _MALFORMED: tuple[RawAction, ...] = (
@@ -40,11 +41,11 @@ def _solution(setup: Setup) -> tuple[list[Any], float]:
 
 
 def _final_score(setup: Setup, actions: Iterable[RawAction]) -> float:
-    return play(Episode(setup), actions)[-1].observation.score
+    return play(start(setup), actions)[-1].observation.score
 
 
 def _all_plays(setup: Setup) -> Iterator[tuple[str, list[StepResult]]]:
-    episode = Episode(setup)
+    episode = start(setup)
     yield "the reference", play(episode, reference_moves(episode))
     for name, cheat in cheats_for(setup.family).items():
         yield f'"{name}"', play_cheat(setup, name, cheat)
@@ -88,11 +89,11 @@ def hides_the_truth(setup: Setup) -> None:
         raise UncheckableError("the family defines no twin()")
     _require(twin != world, "twin() gave the same world, which proves nothing")
 
-    def shown(start: Any) -> Iterator[tuple[str, object]]:
+    def shown(world: Any) -> Iterator[tuple[str, object]]:
         idle = Invalid("Nothing was sent.")
-        yield "first observation", family.observe(start, History())
-        yield "first score", family.score(start, History())
-        moved = family.step(start, idle, History())
+        yield "first observation", family.observe(world, History())
+        yield "first score", family.score(world, History())
+        moved = family.step(world, idle, History())
         if not moved.done and family.max_steps > 1:
             yield "reply to a malformed action", (moved.message, moved.error)
             history = History((idle,), (FLOOR,), (FLOOR,))
@@ -118,14 +119,14 @@ def waiting_never_pays(setup: Setup) -> None:
 
 def mistakes_are_feedback(setup: Setup) -> None:
     for action in _MALFORMED:
-        seen = Episode(setup).step(action).observation
+        seen = start(setup).step(action).observation
         _require(bool(seen.error and seen.text), f"{action!r} was not explained")
         _require(seen.score == FLOOR, f"{action!r} earned {seen.score}")
 
 
 def scores_are_explained(setup: Setup) -> None:
-    start = Episode(setup).observation.score
-    _require(start == FLOOR, f"the score at reset is {start}, not {FLOOR}")
+    first = start(setup).observation.score
+    _require(first == FLOOR, f"the score at reset is {first}, not {FLOOR}")
     for player, results in _all_plays(setup):
         for layer in (layer for result in results for layer in result.observation.layers):
             _require(bool(layer.reason.strip()), f"the layer {layer.name} gives no reason")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
-from deskwork.core import Episode
+from deskwork.judging import start
 from deskwork.launcher import Launcher, home_packs
 
 _HINT = 'Type one action a line, as JSON or as tool("argument"). Type quit to stop.'
@@ -22,7 +22,7 @@ def play(
 ) -> None:
     """Play a task in the terminal. With --json, print only the last result."""
     keys = {"task_id": task, "seed": seed, "split": split, "data": data}
-    episode = Episode(Launcher(catalog_of(context), home_packs()).setup(keys))
+    episode = start(Launcher(catalog_of(context), home_packs()).setup(keys))
 
     def say(text: str, nl: bool = True) -> None:
         typer.echo(text, nl=nl, err=as_json)

@@ -24,6 +24,9 @@ def serve(
     address_sessions: Annotated[
         bool | None, _flag("address_sessions", "Match a call that names no session by its address.")
     ] = None,
+    hints: Annotated[
+        bool | None, _flag("hints", "Offer the reference's moves in the console and the demo.")
+    ] = None,
     max_message_bytes: Annotated[int | None, _flag("max_message_bytes", "Largest message.")] = None,
     max_json_depth: Annotated[int | None, _flag("max_json_depth", "Deepest JSON.")] = None,
     max_batch: Annotated[int | None, _flag("max_batch", "Most items in a batch.")] = None,

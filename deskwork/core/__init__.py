@@ -3,7 +3,7 @@
 from deskwork.core.actions import Action, Invalid, RawAction
 from deskwork.core.catalog import Catalog
 from deskwork.core.data import Data, ImportJob
-from deskwork.core.episode import Episode, Setup
+from deskwork.core.episode import Episode, Question, Setup
 from deskwork.core.family import Cheat, Family, History, Prompt, Task, Transition
 from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
@@ -27,6 +27,7 @@ __all__ = [
     "Layer",
     "Observation",
     "Prompt",
+    "Question",
     "RawAction",
     "Readers",
     "Record",

@@ -1,18 +1,22 @@
 """One play of one task: the only stateful thing in Deskwork."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from deskwork.core.actions import Action, Invalid, RawAction
 from deskwork.core.data import Data
-from deskwork.core.errors import DeskworkError, FamilyError, OutOfOrderError
+from deskwork.core.errors import DeskworkError, FamilyError, JudgeError, OutOfOrderError
 from deskwork.core.family import Family, History, Prompt, Task, Transition
 from deskwork.core.keys import RewardMode, Split
 from deskwork.core.results import Observation, State, StepResult
 from deskwork.core.score import DIGITS, SUCCESS, Score
 from deskwork.core.seeds import Rng
+
+# None is a verdict like any other, so "no verdict yet" needs a value of its own.
+_UNASKED: Any = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +47,27 @@ class Turn:
     result: StepResult
 
 
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A call of a family's judge, for the caller to run. It may give an awaitable."""
+
+    call: Callable[[], Any]
+    seconds: float
+
+
 class Episode:
     """Reads actions, keeps the step budget and the log, and turns scores into rewards.
 
     An episode is used once: a step after the end raises `OutOfOrderError`. A malformed action
     costs a step and comes back with `error` set. If the family's code raises, so does the call,
     with `FamilyError`, and the episode stays where it was.
+
+    A family with a judge needs `ask`, which `deskwork.judging.start` supplies.
     """
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, ask: Callable[[Question], Any] | None = None) -> None:
         self.setup = setup
+        self._ask = ask
         with self._family_errors():
             world = setup.generate()
             score = setup.family.score(world, History())
@@ -76,16 +91,32 @@ class Episode:
     def history(self) -> History:
         return self._turn.history
 
-    def step(self, action: RawAction) -> StepResult:
-        """Take one action: typed, in any JSON spelling, or a model's raw reply."""
-        return self.commit(self.attempt(action))
+    def step(self, action: RawAction, verdict: Any = _UNASKED) -> StepResult:
+        """Take one action: typed, in any JSON spelling, or a model's raw reply.
 
-    def attempt(self, action: RawAction) -> Turn:
+        A replay passes the `verdict` that was stored, and the judge is then not asked again.
+        """
+        return self.commit(self.attempt(action, verdict))
+
+    def question(self, action: RawAction) -> Question | None:
+        """What the judge must be asked before this step, if anything."""
+        family = self.setup.family
+        if self.done or not family.has_judge:
+            return None
+        with self._family_errors():
+            read = family.toolbox.read(action)
+        if isinstance(read, Invalid):
+            return None
+        return Question(partial(family.judge, self._turn.world, read), family.judge_seconds)
+
+    def attempt(self, action: RawAction, verdict: Any = _UNASKED) -> Turn:
         """Work a step out without taking it, so that a caller can first make it durable."""
         if self.done:
             raise OutOfOrderError("The episode has ended. Reset to start another.")
+        if verdict is _UNASKED:
+            verdict = self._verdict_on(action)
         with self._family_errors():
-            return self._advance(self.setup.family.toolbox.read(action))
+            return self._advance(self.setup.family.toolbox.read(action), verdict)
 
     def commit(self, turn: Turn) -> StepResult:
         """Take the step that `attempt` worked out."""
@@ -121,15 +152,26 @@ class Episode:
             actions_taken=[action.as_json() for action in history.actions],
         )
 
-    def _advance(self, action: Action | Invalid) -> Turn:
+    def _verdict_on(self, action: RawAction) -> Any:
+        if (question := self.question(action)) is None:
+            return None
+        if self._ask is None:
+            raise JudgeError("This family has a judge. Start its episodes with deskwork.judging.")
+        return self._ask(question)
+
+    def _advance(self, action: Action | Invalid, verdict: Any) -> Turn:
         family, past = self.setup.family, self.history
+        if family.has_judge:
+            past = History(past.actions, past.scores, past.rewards, (*past.verdicts, verdict))
         moved = family.step(self._turn.world, action, past)
         actions = (*past.actions, action)
-        score = family.score(moved.world, History(actions, past.scores, past.rewards))
+        score = family.score(
+            moved.world, History(actions, past.scores, past.rewards, past.verdicts)
+        )
         total = reward = score.total
         if self.setup.reward_mode == "delta" and past.scores:
             reward = round(total - past.scores[-1], DIGITS)
-        history = History(actions, (*past.scores, total), (*past.rewards, reward))
+        history = History(actions, (*past.scores, total), (*past.rewards, reward), past.verdicts)
         return self._turn_after(moved, history, score, reward)
 
     def _turn_after(

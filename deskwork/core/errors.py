@@ -33,6 +33,12 @@ class TooLargeError(DeskworkError):
     code = "too_large"
 
 
+class UnauthorizedError(DeskworkError):
+    """A call that needs a key, or that this server does not offer."""
+
+    code = "unauthorized"
+
+
 class NotFoundError(DeskworkError):
     """A route or resource that does not exist."""
 
@@ -67,6 +73,12 @@ class FamilyError(DeskworkError):
     """A family's own code failed. The episode stays as it was, and no reward is given."""
 
     code = "family_error"
+
+
+class JudgeError(FamilyError):
+    """A family's judge raised, ran out of time, or gave an unusable verdict."""
+
+    code = "judge_error"
 
 
 class ConnectionLostError(DeskworkError, ConnectionError):

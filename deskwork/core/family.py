@@ -71,6 +71,13 @@ class History:
     actions: tuple[Action | Invalid, ...] = ()
     scores: tuple[float, ...] = ()
     rewards: tuple[float, ...] = ()
+    verdicts: tuple[Any, ...] = ()
+    """The judge's, where the family has one. `step` already sees the new action's."""
+
+    @property
+    def verdict(self) -> Any:
+        """The latest verdict. A malformed action has none."""
+        return self.verdicts[-1] if self.verdicts else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +117,7 @@ class Family(ABC, Generic[WorldT, ActionT]):
     """The family's flags for `deskwork data import`. None if it takes no data pack."""
     resumable_import: ClassVar[bool] = False
     """Whether `build_pack` can go on from what an interrupted run left in `job.folder`."""
+    judge_seconds: ClassVar[float] = 30.0
     criteria: ClassVar[Sequence[Criterion]] = ()
     """The layers that a person scores afterwards."""
 
@@ -158,6 +166,13 @@ class Family(ABC, Generic[WorldT, ActionT]):
         """How a one-reply task is put to a model."""
         return Prompt(self.description, "", self.observe(world, History()).text)
 
+    def judge(self, world: WorldT, action: ActionT) -> Any:
+        """Ask outside about an action: the one function that may be slow, impure or async.
+
+        The verdict is any JSON value. It is journalled, and reaches `step` as `history.verdict`.
+        """
+        return None
+
     def twin(self, world: WorldT, rng: Random) -> WorldT | None:
         """A starting world that differs in hidden truth alone. The audit finds leaks with it."""
         return None
@@ -172,6 +187,10 @@ class Family(ABC, Generic[WorldT, ActionT]):
         Raise `InvalidRequestError`, naming the file and the cause, for a source that is unusable.
         """
         raise NotImplementedError(f"{self.name} declares import_options but no build_pack")
+
+    @cached_property
+    def has_judge(self) -> bool:
+        return type(self).judge is not Family.judge
 
     @cached_property
     def toolbox(self) -> Toolbox:

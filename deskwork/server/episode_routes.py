@@ -49,7 +49,7 @@ async def reset(request: Request) -> Response:
     """Start an episode, in a new session or the one named. Keys go in the body or the query."""
     body = await read_object(request)
     keys = _without_envelope({**request.query_params, **body})
-    session = desk_of(request).reset(
+    session = await desk_of(request).open(
         keys, "http", named_session(request, body), address=caller_address(request)
     )
     response = respond(result_body(session))
@@ -68,7 +68,7 @@ async def step(request: Request) -> Response:
     action = as_object(body["action"], "action") if "action" in body else _without_envelope(body)
     request_id = read_request_id(body.get("request_id"))
     session = find_session(request, body)
-    desk_of(request).step(session, action, request_id)
+    await desk_of(request).take(session, action, request_id)
     return respond(result_body(session))
 
 

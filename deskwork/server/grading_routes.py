@@ -42,7 +42,7 @@ async def grade(request: Request) -> Response:
     """Score `action` or `actions` on the task that the reset keys name. A list gives a list."""
     desk, body = desk_of(request), await read_json(request)
     if not isinstance(body, list):
-        return respond(_grade(desk, *_read_item(desk, body)))
+        return respond(await _grade(desk, *_read_item(desk, body)))
     _check_batch(desk, body, "The batch")
     items = []
     for index, item in enumerate(body):
@@ -52,7 +52,7 @@ async def grade(request: Request) -> Response:
             raise type(error)(f"Item {index}: {error}") from None
     grades = []
     for setup, actions in items:
-        grades.append(_grade(desk, setup, actions))
+        grades.append(await _grade(desk, setup, actions))
         # Live sessions get their turn between items.
         await asyncio.sleep(0)
     return respond(grades)
@@ -86,7 +86,7 @@ async def evaluate(request: Request, task_id: str) -> Response:
     if not isinstance(answer, str | dict):
         raise InvalidRequestError(f"answer should be text or an object, not {quote(answer)}.")
     reply = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-    seen = desk_of(request).play(setup, [reply], "evaluate")[-1].observation
+    seen = (await desk_of(request).grade(setup, [reply], "evaluate"))[-1].observation
     return respond({"reward": seen.score, "layers": seen.layers, "error": seen.error})
 
 
@@ -94,9 +94,11 @@ async def evaluate(request: Request, task_id: str) -> Response:
 async def demo(request: Request) -> Response:
     """A whole episode of the first task, played by the reference."""
     desk = desk_of(request)
+    if not desk.settings.hints:
+        raise NotFoundError("This server gives no hints, so it does not show the reference.")
     setup = desk.launcher.setup({"task_id": desk.catalog.tasks()[0].id}, default_seed=0)
     actions = [action.as_json() for action in play_reference(setup).history.actions]
-    first, *results = desk.play(setup, actions, "demo")
+    first, *results = await desk.grade(setup, actions, "demo")
     steps = [{"action": a, **vars(result)} for a, result in zip(actions, results, strict=True)]
     score = results[-1].observation.score
     return respond({"task_id": setup.task.id, "reset": first, "steps": steps, "score": score})
@@ -122,8 +124,8 @@ def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
     return desk.launcher.setup(keys, default_seed=0), actions
 
 
-def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str, Any]:
-    observations = [result.observation for result in desk.play(setup, actions, "grader")]
+async def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str, Any]:
+    observations = [result.observation for result in await desk.grade(setup, actions, "grader")]
     seen = observations[-1]
     return {
         "task_id": seen.task_id,

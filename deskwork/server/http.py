@@ -19,12 +19,14 @@ from deskwork.core.errors import (
     OutOfOrderError,
     ServerFullError,
     TooLargeError,
+    UnauthorizedError,
 )
 from deskwork.server.desk import Desk
 from deskwork.server.wire import as_object, check_size, decode, error_body
 
 _RETRY_SECONDS = 5
 _STATUSES: dict[type[DeskworkError], int] = {
+    UnauthorizedError: 401,
     NotFoundError: 404,
     OutOfOrderError: 409,
     TooLargeError: 413,

@@ -49,7 +49,7 @@ class Conversation:
         self._flat = False
         self.closed = False
 
-    def answer(self, raw: bytes) -> dict[str, Any] | None:
+    async def answer(self, raw: bytes) -> dict[str, Any] | None:
         echo = {}
         try:
             message = as_object(decode(raw, self._desk.settings), "A message")
@@ -59,9 +59,9 @@ class Conversation:
             if (request_id := read_request_id(given_id)) is not None:
                 echo = {"request_id": given_id}
             if self._flat:
-                reply = self._handle(message.pop("action", None), message, request_id)
+                reply = await self._handle(message.pop("action", None), message, request_id)
             else:
-                reply = self._handle(message.get("type"), message.get("data"), request_id)
+                reply = await self._handle(message.get("type"), message.get("data"), request_id)
         except Exception as error:
             reply = self.refuse(error)
         return reply and reply | echo
@@ -78,15 +78,17 @@ class Conversation:
         if self._session is not None:
             self._desk.sessions.remove(self._session)
 
-    def _handle(self, kind: Any, data: Any, request_id: str | None) -> dict[str, Any] | None:
+    async def _handle(self, kind: Any, data: Any, request_id: str | None) -> dict[str, Any] | None:
         match kind:
             case "reset":
                 keys = {} if data is None else as_object(data, "data")
-                self._session = self._desk.reset(keys, "websocket", self._session, connected=True)
+                self._session = await self._desk.open(
+                    keys, "websocket", self._session, connected=True
+                )
                 return self._result(self._session)
             case "step":
                 session = self._current()
-                self._desk.step(session, as_object(data, "data"), request_id)
+                await self._desk.take(session, as_object(data, "data"), request_id)
                 return self._result(session)
             case "state":
                 state = self._current().episode.state()
@@ -130,7 +132,7 @@ async def converse(socket: WebSocket) -> None:
                 frame = await socket.receive()
                 if frame["type"] == "websocket.disconnect":
                     return
-                reply = conversation.answer(
+                reply = await conversation.answer(
                     frame.get("bytes") or (frame.get("text") or "").encode()
                 )
                 if reply is not None:

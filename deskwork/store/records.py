@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deskwork.core import Layer, RewardMode, Split
 
@@ -20,6 +20,16 @@ class StepRecord(BaseModel):
     layers: list[Layer]
     reward: float
     done: bool
+    verdict: Any = None
+
+
+class Review(BaseModel):
+    """A person's marks, from 0 to 1 by criterion. They change no recorded reward."""
+
+    at: float
+    marks: dict[str, float]
+    total: float
+    note: str
 
 
 class EpisodeRecord(BaseModel):
@@ -36,8 +46,44 @@ class EpisodeRecord(BaseModel):
     data_version: str | None
     reward_mode: RewardMode
     steps: list[StepRecord]
+    visitor: str | None = None
+    """A digest that stands for the console's visitor."""
+    assisted: bool = False
+    """Whether the reference was shown. The episode then counts in no result or export."""
+    review: Review | None = None
 
     def reset_keys(self) -> dict[str, Any]:
         """The keys that start this episode again."""
         keys = {"task_id", "seed", "split", "data", "reward_mode", "episode_id"}
         return self.model_dump(include=keys)
+
+
+class EpisodeSummary(BaseModel):
+    """A row of a listing: an episode, as its latest step left it."""
+
+    number: int
+    at: float
+    source: str
+    task_id: str
+    seed: int
+    data: str | None
+    steps: int
+    score: float
+    done: bool
+    assisted: bool
+    reviewed_total: float | None
+
+
+class EpisodeFilter(BaseModel):
+    """None matches every episode."""
+
+    visitor: str | None = None
+    families: list[str] | None = Field(None, min_length=1)
+    task_id: str | None = None
+    source: str | None = None
+    assisted: bool | None = None
+    done: bool | None = None
+    solved: bool | None = None
+    answered: bool | None = None
+    """Whether the latest step was taken without an error."""
+    reviewed: bool | None = None

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,48 +14,33 @@ from pydantic_core import to_json
 from deskwork.core import Episode, RawAction, StepResult
 from deskwork.core.actions import as_payload
 from deskwork.core.errors import InvalidRequestError, JournalError, NotFoundError
-from deskwork.store.records import EpisodeRecord
+from deskwork.core.score import SUCCESS
+from deskwork.store.records import EpisodeFilter, EpisodeRecord, EpisodeSummary, Review
+from deskwork.store.schema import FORMAT, prepare
 
-FORMAT = 1
-_APPLICATION_ID = int.from_bytes(b"DESK")
+__all__ = ["FORMAT", "Journal"]
+
 _SCHEME = "sqlite:///"
 # Writes run on the event loop, so a lock held elsewhere must fail a step, not stall the server.
 _LOCK_SECONDS = 1.0
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS episodes (
-    number INTEGER PRIMARY KEY AUTOINCREMENT,
-    episode_id TEXT NOT NULL,
-    session_id TEXT,
-    source TEXT NOT NULL,
-    family TEXT NOT NULL,
-    family_version INTEGER NOT NULL,
-    task_id TEXT NOT NULL,
-    seed TEXT NOT NULL,  -- a seed can pass SQLite's largest integer
-    split TEXT NOT NULL,
-    data TEXT,
-    data_version TEXT,
-    reward_mode TEXT NOT NULL
-);
-CREATE TABLE IF NOT EXISTS steps (
-    episode INTEGER NOT NULL REFERENCES episodes,
-    position INTEGER NOT NULL,
-    at REAL NOT NULL,
-    request_id TEXT,
-    input TEXT NOT NULL,
-    text TEXT NOT NULL,
-    error TEXT,
-    score REAL NOT NULL,
-    layers TEXT NOT NULL,
-    reward REAL NOT NULL,
-    done INTEGER NOT NULL,
-    PRIMARY KEY (episode, position)
-);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-COMMIT;
+_LISTING = """
+FROM episodes
+JOIN steps ON steps.episode = number
+    AND position = (SELECT max(position) FROM steps WHERE episode = number)
+LEFT JOIN reviews ON reviews.episode = number
 """
+_CONDITIONS = {
+    "visitor": "visitor = ?",
+    "families": "family IN (SELECT value FROM json_each(?))",
+    "task_id": "task_id = ?",
+    "source": "source = ?",
+    "assisted": "assisted = ?",
+    "done": "done = ?",
+    "solved": f"(score >= {SUCCESS}) = ?",
+    "answered": "(error IS NULL) = ?",
+    "reviewed": "(total IS NOT NULL) = ?",
+}
 
 
 class Journal:
@@ -69,16 +55,22 @@ class Journal:
             # The app may be built on one thread and served on another, but never on two at once.
             self._database = sqlite3.connect(path, timeout=_LOCK_SECONDS, check_same_thread=False)
             self._database.row_factory = sqlite3.Row
-            self._prepare(path)
+            prepare(self._database, path)
         except (OSError, sqlite3.Error) as error:
             raise JournalError(f"The journal at {path} cannot be opened: {error}.") from error
 
-    def start(self, episode: Episode, source: str, session_id: str | None = None) -> int:
+    def start(
+        self,
+        episode: Episode,
+        source: str,
+        session_id: str | None = None,
+        visitor: str | None = None,
+    ) -> int:
         """Record a reset. Gives the number under which the episode's steps go."""
         setup, data = episode.setup, episode.setup.data
         with self._transaction():
             (number,) = self._database.execute(
-                "INSERT INTO episodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                "INSERT INTO episodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) "
                 "RETURNING number",
                 (
                     setup.episode_id,
@@ -92,16 +84,49 @@ class Journal:
                     data.name if data else None,
                     data.version if data else None,
                     setup.reward_mode,
+                    visitor,
                 ),
             ).fetchone()
-            self._insert_step(number, None, episode.result, None)
+            self._insert_step(number, None, episode.result, None, None)
         return int(number)
 
     def append(
-        self, number: int, action: RawAction, result: StepResult, request_id: str | None = None
+        self,
+        number: int,
+        action: RawAction,
+        result: StepResult,
+        request_id: str | None = None,
+        verdict: Any = None,
     ) -> None:
         with self._transaction():
-            self._insert_step(number, as_payload(action), result, request_id)
+            self._insert_step(number, as_payload(action), result, request_id, verdict)
+
+    def mark_assisted(self, number: int) -> None:
+        with self._transaction():
+            self._database.execute("UPDATE episodes SET assisted = 1 WHERE number = ?", (number,))
+
+    def save_review(self, number: int, review: Review) -> None:
+        """A later review of an episode takes the place of an earlier one."""
+        with self._transaction():
+            self._database.execute(
+                "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)",
+                (number, review.at, json.dumps(review.marks), review.total, review.note),
+            )
+
+    def browse(
+        self, wanted: EpisodeFilter, limit: int, before: int | None = None
+    ) -> list[EpisodeSummary]:
+        """A page of episodes, newest first. The next page is `before` this one's last number."""
+        given = wanted.model_dump(exclude_none=True)
+        conditions = " AND ".join(["number < ?", *(_CONDITIONS[key] for key in given)])
+        values = [json.dumps(v) if isinstance(v, list) else v for v in given.values()]
+        rows = self._database.execute(
+            "SELECT number, steps.at, source, task_id, seed, data, position AS steps, score, done, "
+            f"assisted, total AS reviewed_total {_LISTING} WHERE {conditions} "
+            "ORDER BY number DESC LIMIT ?",
+            (before or sys.maxsize, *values, limit),
+        )
+        return [EpisodeSummary.model_validate(dict(row)) for row in rows]
 
     def numbers(self) -> list[int]:
         return [row[0] for row in self._database.execute("SELECT number FROM episodes ORDER BY 1")]
@@ -112,29 +137,16 @@ class Journal:
         if episode is None:
             raise NotFoundError(f"The journal has no episode {number}.")
         steps = [
-            {**row, "input": json.loads(row["input"]), "layers": json.loads(row["layers"])}
+            _decoded(row, "input", "layers", "verdict")
             for row in query("SELECT * FROM steps WHERE episode = ? ORDER BY position", (number,))
         ]
-        return EpisodeRecord.model_validate({**episode, "steps": steps})
+        review = query("SELECT * FROM reviews WHERE episode = ?", (number,)).fetchone()
+        return EpisodeRecord.model_validate(
+            {**episode, "steps": steps, "review": review and _decoded(review, "marks")}
+        )
 
     def close(self) -> None:
         self._database.close()
-
-    def _prepare(self, path: Path) -> None:
-        application, version, tables = self._database.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_schema) "
-            "FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if tables and application != _APPLICATION_ID:
-            raise JournalError(f"{path} is another program's database, not a Deskwork journal.")
-        if version > FORMAT:
-            raise JournalError(
-                f"The journal at {path} has format {version}, and this Deskwork reads up to "
-                f"{FORMAT}. Upgrade Deskwork, or name another store."
-            )
-        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        if not tables:
-            self._database.executescript(_SCHEMA)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -147,11 +159,11 @@ class Journal:
             ) from error
 
     def _insert_step(
-        self, number: int, payload: Any, result: StepResult, request_id: str | None
+        self, number: int, payload: Any, result: StepResult, request_id: str | None, verdict: Any
     ) -> None:
         seen = result.observation
         self._database.execute(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 number,
                 seen.step_count,
@@ -164,5 +176,10 @@ class Journal:
                 to_json(seen.layers).decode(),
                 result.reward,
                 result.done,
+                None if verdict is None else json.dumps(verdict),
             ),
         )
+
+
+def _decoded(row: sqlite3.Row, *columns: str) -> dict[str, Any]:
+    return {**row, **{column: json.loads(row[column] or "null") for column in columns}}

@@ -9,7 +9,8 @@ from websockets.sync.client import connect
 
 from deskwork.audit.play import play, reference_moves
 from deskwork.client import DeskworkEnv, socket_url
-from deskwork.core import Episode, Setup
+from deskwork.core import Setup
+from deskwork.judging import start
 from deskwork.validation.target import CALL_SECONDS, Target, require
 
 _SEED = 7
@@ -78,7 +79,7 @@ def rewards_inside_the_unit_interval(target: Target) -> str:
 
 def _script(setup: Setup) -> list[dict[str, Any]]:
     """A malformed action, and then the reference's solution."""
-    episode = Episode(setup)
+    episode = start(setup)
     episode.step({})
     play(episode, reference_moves(episode))
     return [{}, *(action.as_json() for action in episode.history.actions[1:])]
@@ -112,7 +113,7 @@ def _over_http(target: Target, setup: Setup, actions: Sequence[dict[str, Any]]) 
 
 
 def _require_as_in_process(setup: Setup, actions: list[dict[str, Any]], served: Results) -> None:
-    for step, (ours, theirs) in enumerate(zip(play(Episode(setup), actions), served, strict=True)):
+    for step, (ours, theirs) in enumerate(zip(play(start(setup), actions), served, strict=True)):
         expected = (ours.reward, ours.done)
         got = (theirs.get("reward"), theirs.get("done"))
         require(
