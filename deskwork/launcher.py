@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from deskwork.core import Catalog, Episode, ResetKeys, RewardMode, Setup, Task
-from deskwork.families import BUILT_IN
 from deskwork.judging import start
 from deskwork.packs import Packs
+from deskwork.plugins import load_catalog
 from deskwork.settings import HomeSettings
 
 
@@ -61,5 +61,5 @@ def make(task_id: int | str = 0, **keys: Any) -> Episode:
 
     `episode.observation` is the first observation, and `episode.step(action)` takes a step.
     """
-    launcher = Launcher(BUILT_IN, home_packs())
+    launcher = Launcher(load_catalog(), home_packs())
     return start(launcher.setup({"task_id": task_id, **keys}))

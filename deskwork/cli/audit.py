@@ -11,26 +11,32 @@ from rich.text import Text
 from deskwork.audit import AuditReport, Estimate
 from deskwork.audit.run import CHEAT_LIMIT, DEFAULT_EPISODES
 from deskwork.audit.run import audit as audit_family
-from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
+from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
 from deskwork.core import Setup
 from deskwork.launcher import home_packs
+from deskwork.plugins import load_families
 
 _TYPES_A_TABLE = 4
 
 
 def audit(
     context: typer.Context,
-    families: Annotated[list[str] | None, typer.Argument(help="Default: all of them.")] = None,
+    families: Annotated[
+        list[str] | None, typer.Argument(help="Default: those of --family, or else all.")
+    ] = None,
     episodes: Annotated[
         int, typer.Option(min=1, help="Generated instances a family, shared among its task types.")
     ] = DEFAULT_EPISODES,
     data: Annotated[str | None, typer.Option(help="Audit on an imported data pack.")] = None,
     as_json: JsonFlag = False,
+    plugins: FamilyFlag = None,
 ) -> None:
     """Play the reference against every cheat, and check the other reward rules."""
-    catalog, packs = catalog_of(context), home_packs()
+    catalog, packs = catalog_of(context, plugins), home_packs()
     if data is not None and not families:
         families = [packs.open(data).manifest.family]
+    if plugins and not families:
+        families = [family.name for family in load_families(plugins)]
     reports = []
     for family in [catalog.family(name) for name in families] if families else catalog:
         pack = None if data is None else packs.open(data, family)

@@ -12,18 +12,26 @@ from rich.text import Text
 
 from deskwork.core import Catalog
 from deskwork.core.errors import DeskworkError
-from deskwork.families import BUILT_IN
+from deskwork.plugins import load_catalog
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+FamilyFlag = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--family",
+        metavar="MODULE:OBJECT",
+        help="Also load a family of your own. Repeat it for several. Also DESKWORK_FAMILY.",
+    ),
+]
 
 
 def new_app(**options: Any) -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **options)
 
 
-def catalog_of(context: typer.Context) -> Catalog:
+def catalog_of(context: typer.Context, specs: Sequence[str] | None = None) -> Catalog:
     """A program that embeds the commands may pass its own catalog as the context's object."""
-    return context.obj if isinstance(context.obj, Catalog) else BUILT_IN
+    return context.obj if isinstance(context.obj, Catalog) else load_catalog(specs or ())
 
 
 def run(app: typer.Typer, **options: Any) -> None:

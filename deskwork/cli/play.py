@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
+from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
 from deskwork.judging import start
 from deskwork.launcher import Launcher, home_packs
 
@@ -19,10 +19,11 @@ def play(
     split: Annotated[str | None, typer.Option(help="train, validation or test.")] = None,
     data: Annotated[str | None, typer.Option(help="An imported data pack.")] = None,
     as_json: JsonFlag = False,
+    plugins: FamilyFlag = None,
 ) -> None:
     """Play a task in the terminal. With --json, print only the last result."""
     keys = {"task_id": task, "seed": seed, "split": split, "data": data}
-    episode = start(Launcher(catalog_of(context), home_packs()).setup(keys))
+    episode = start(Launcher(catalog_of(context, plugins), home_packs()).setup(keys))
 
     def say(text: str, nl: bool = True) -> None:
         typer.echo(text, nl=nl, err=as_json)

@@ -2,12 +2,12 @@
 
 import typer
 
-from deskwork.cli.output import JsonFlag, catalog_of, print_json, print_table
+from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
 
 
-def tasks(context: typer.Context, as_json: JsonFlag = False) -> None:
+def tasks(context: typer.Context, as_json: JsonFlag = False, plugins: FamilyFlag = None) -> None:
     """List the tasks."""
-    catalog = catalog_of(context)
+    catalog = catalog_of(context, plugins)
     if as_json:
         print_json([task.listing() for task in catalog.tasks()])
         return
