@@ -1,18 +1,31 @@
 """What the server says about itself."""
 
+from functools import reduce
 from importlib.metadata import metadata
 from importlib.resources import files
+from operator import or_
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import TypeAdapter
 
-from deskwork.core import Observation, State
+from deskwork.core import Catalog, Observation, State
 from deskwork.core.actions import action_schema
 from deskwork.server.http import desk_of, respond
 
 router = APIRouter(tags=["about"])
 
 PACKAGE = metadata("openenv-deskwork")
+
+_ACTION_TITLE = "DeskworkAction"
+_REPLY = {
+    "title": "DeskworkReply",
+    "description": "Reply as the observation's text asks. Your whole reply is taken as `text`.",
+    "type": "object",
+    "properties": {"text": {"type": "string"}},
+    "required": ["text"],
+}
 
 
 @router.get("/health")
@@ -33,15 +46,13 @@ async def about() -> dict[str, str]:
 @router.get("/schema")
 async def schema(request: Request) -> Response:
     """JSON schemas of actions, of the fields that all observations share, and of the state."""
-    catalog = desk_of(request).catalog
-    actions = [action for family in catalog for action in family.toolbox.actions.values()]
-    return respond(
-        {
-            "action": action_schema(actions, "DeskworkAction"),
-            "observation": Observation.model_json_schema(),
-            "state": State.model_json_schema(),
-        }
-    )
+    return _schemas(_any_action(desk_of(request).catalog))
+
+
+@router.get("/text/schema")
+async def text_schema() -> Response:
+    """`/schema`, with a raw reply as the action, for verifiers under the base URL `/text`."""
+    return _schemas(_REPLY)
 
 
 @router.get("/tasks")
@@ -68,3 +79,21 @@ async def metrics(request: Request) -> Response:
     """Prometheus metrics."""
     text = generate_latest(desk_of(request).metrics.registry)
     return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+def _schemas(action: dict[str, Any]) -> Response:
+    observation, state = Observation.model_json_schema(), State.model_json_schema()
+    return respond({"action": action, "observation": observation, "state": state})
+
+
+def _any_action(catalog: Catalog) -> dict[str, Any]:
+    named = dict.fromkeys(pair for family in catalog for pair in family.toolbox.actions.items())
+    actions = [action for _, action in named]
+    if len({name for name, _ in named}) == len(actions):
+        union = action_schema(actions, _ACTION_TITLE)
+    else:
+        # Two families share a name, so `action_type` cannot tell their actions apart.
+        union = TypeAdapter(reduce(or_, actions)).json_schema()
+    # verifiers drops a rollout at the first reply that is not a JSON object, unless exactly one
+    # field is required. With this, such a reply reaches the episode and gets feedback.
+    return {**union, "title": _ACTION_TITLE, "type": "object", "required": ["action_type"]}
