@@ -1,5 +1,6 @@
 """Actions, and the toolbox that turns whatever a caller sent into one."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -99,6 +100,9 @@ class Toolbox:
         return self._only(calls_in(payload, self.signatures)) or self._none("No tool is named.")
 
     def _read_reply(self, reply: object) -> Action | Invalid:
+        # Some callers run a reply through json.loads first, so that "42" arrives as a number.
+        if isinstance(reply, int | float | list):
+            reply = json.dumps(reply)
         if not isinstance(reply, str):
             return Invalid(f"text should be a string, not {quote(reply)}. {_FORM}")
         spoken = strip_thinking(reply)

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
 from deskwork.core.errors import DeskworkError
-from deskwork.server import episode_routes, grading_routes, info_routes, mcp, socket
+from deskwork.server import episode_routes, grading_routes, info_routes, mcp, socket, task_routes
 from deskwork.server.desk import Desk
 from deskwork.server.http import BodyLimit, refuse, respond
 
@@ -30,7 +30,8 @@ def create_api(desk: Desk) -> FastAPI:
     )
     app.state.desk = desk
     app.add_middleware(BodyLimit, desk=desk)
-    for routes in (episode_routes, grading_routes, info_routes, mcp, socket):
+    # The task API comes last, since its paths begin with any family's name.
+    for routes in (episode_routes, grading_routes, info_routes, mcp, socket, task_routes):
         app.include_router(routes.router)
 
     @app.exception_handler(DeskworkError)
