@@ -1,0 +1,63 @@
+"""Policy writing as a `Family`."""
+
+from collections.abc import Sequence
+from random import Random
+
+from deskwork.core import (
+    Data,
+    Family,
+    History,
+    Invalid,
+    RawAction,
+    Rng,
+    Score,
+    Split,
+    Task,
+    Transition,
+)
+from deskwork.families.policy.actions import PolicyAction
+from deskwork.families.policy.generate import generate
+from deskwork.families.policy.reference import reference
+from deskwork.families.policy.score import score
+from deskwork.families.policy.step import step
+from deskwork.families.policy.tasks import FAMILY, TASKS
+from deskwork.families.policy.variants import reworded, with_other_secrets
+from deskwork.families.policy.view import PolicyView, observe
+from deskwork.families.policy.world import MAX_STEPS, Desk
+
+
+class Policy(Family[Desk, PolicyAction]):
+    name = FAMILY
+    version = 1
+    description = (
+        "Mend a set of rules. Each proposal is compiled, and run on incidents that you have "
+        "not seen."
+    )
+    max_steps = MAX_STEPS
+    actions = PolicyAction
+    view = PolicyView
+    tasks = TASKS
+
+    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Desk:
+        case = generate(task, rng.getrandbits(128))
+        return Desk(case, case.opening)
+
+    def step(
+        self, world: Desk, action: PolicyAction | Invalid, history: History
+    ) -> Transition[Desk]:
+        return step(world, action, history)
+
+    def observe(self, world: Desk, history: History) -> PolicyView:
+        return observe(world, history, self.toolbox.description)
+
+    def score(self, world: Desk, history: History) -> Score:
+        return score(world)
+
+    def reference(self, world: Desk) -> PolicyAction:
+        return reference(world)
+
+    def twin(self, world: Desk, rng: Random) -> Desk:
+        return with_other_secrets(world, rng)
+
+    def equivalent(self, solution: Sequence[PolicyAction], rng: Random) -> list[RawAction]:
+        return [reworded(action, rng) for action in solution]

@@ -1,0 +1,18 @@
+"""The case that a task and a seed give."""
+
+from functools import lru_cache
+from random import Random
+
+from deskwork.core import Task
+from deskwork.families.policy.settings import marketplace, moderation, workplace
+from deskwork.families.policy.settings.draft import open_case
+from deskwork.families.policy.world import Case
+
+_SETTINGS = {"easy": moderation.draft, "medium": workplace.draft, "hard": marketplace.draft}
+
+
+# A trainer resets one seed many times over, and those episodes can share a case.
+@lru_cache(maxsize=64)
+def generate(task: Task, seed: int) -> Case:
+    rng = Random(seed)
+    return open_case(task, _SETTINGS[task.difficulty](rng), rng)

@@ -1,0 +1,1 @@
+"""The rule language: controlled English, compiled to conditions over incidents' fields."""

@@ -1,0 +1,56 @@
+"""The proposal that puts the best known framework in force."""
+
+from deskwork.families.policy.actions import (
+    EvolvePolicy,
+    Modification,
+    PolicyAction,
+    ProposeClarification,
+    ProposeNewRule,
+)
+from deskwork.families.policy.amend import changes
+from deskwork.families.policy.reasoning import CITATIONS_WANTED
+from deskwork.families.policy.world import Desk
+
+
+def reference(desk: Desk) -> PolicyAction:
+    case, now = desk.case, desk.in_force
+    best = case.run(case.solution)
+    mended = [incident.id for incident in desk.shown_wrong() if not best.errs_on(incident)]
+    cited = ", ".join(mended[:CITATIONS_WANTED]) or "what it can"
+    why = f"Recall is {now.metrics['recall']}. This mends {cited}."
+    wanted = {article.id: article for article in case.solution}
+    needed = changes(now.framework, case.solution)
+
+    match case.difficulty, [change.change for change in needed]:
+        case "easy", ["changed"]:
+            article = wanted[needed[0].policy_id]
+            return ProposeClarification(
+                ambiguous_term=article.subject,
+                suggested_definition=article.text,
+                affected_policy_ids=[article.id],
+                justification=why,
+            )
+        case "medium", ["added"]:
+            article = wanted[needed[0].policy_id]
+            return ProposeNewRule(
+                rule_domain=article.subject,
+                new_rule=article.text,
+                scope=["all staff"],
+                justification=why,
+            )
+    modifications = [
+        Modification(
+            policy_id=change.policy_id,
+            change_type="add" if change.change == "added" else "enhance",
+            new_text=wanted[change.policy_id].text,
+        )
+        if change.policy_id in wanted
+        else Modification(policy_id=change.policy_id, change_type="remove")
+        for change in needed
+    ]
+    return EvolvePolicy(
+        policy_modifications=modifications,
+        expected_outcomes={name: best.metrics[name] - now.metrics[name] for name in now.metrics},
+        rollback_conditions=["f1 drops by more than 20%"],
+        justification=why,
+    )

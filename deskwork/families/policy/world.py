@@ -1,0 +1,133 @@
+"""A case, which never changes, and the agent's progress on it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from deskwork.core import Cell
+from deskwork.core.family import Difficulty
+from deskwork.families.policy.amend import Change
+from deskwork.families.policy.framework import Framework, decide
+from deskwork.families.policy.incidents import Incidents, Mask
+from deskwork.families.policy.metrics import Metrics, f1, measure, to_beat
+
+MAX_STEPS = 5
+
+Storyteller = Callable[[Mapping[str, Any], Random], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """One incident that the agent has been shown."""
+
+    id: str
+    content: str
+    type: str
+    attributes: Mapping[str, Cell]
+    violation: bool
+    row: int
+    """Its place in `Case.open`."""
+
+
+@dataclass(frozen=True)
+class Case:
+    difficulty: Difficulty
+    goal: str
+    start: Framework
+    open: Incidents
+    """The first `shown` are the corpus. The rest give the metrics and the feedback."""
+    shown: int
+    scored: Incidents
+    solution: Framework
+    """The best framework that is known, which closes the whole gap."""
+    targets: Metrics
+    subjects: Mapping[str, str]
+    """What a proposal might blame, each with a pattern for the ways to name it."""
+    at_fault: frozenset[str]
+    tell: Storyteller
+
+    @cached_property
+    def corpus(self) -> tuple[Incident, ...]:
+        return tuple(self.incident(row, row + 1) for row in range(self.shown))
+
+    @cached_property
+    def monitored(self) -> Incidents:
+        return self.open.take(range(self.shown, len(self.open)))
+
+    @cached_property
+    def opening(self) -> "Trial":
+        return self.run(self.start)
+
+    def incident(self, row: int, number: int) -> Incident:
+        attributes, labels = self.open.attributes(row), self.open.labels
+        content = labels["content"][row] if "content" in labels else ""
+        content = content or self.tell(attributes, Random(str(attributes)))
+        kind = labels["type"][row] if "type" in labels else "record"
+        violation = bool(self.open.violation[row])
+        return Incident(f"INC-{number:03}", content, kind, attributes, violation, row)
+
+    def run(self, framework: Framework) -> "Trial":
+        flagged = decide(framework, self.open)
+        metrics = measure(flagged[self.shown :], self.monitored, self.difficulty == "hard")
+        return Trial(framework, flagged, metrics)
+
+    def outcome(self, framework: Framework) -> float:
+        """The share of the gap that `framework` closes on the scored incidents."""
+        low, high = self._gap
+        reached = f1(decide(framework, self.scored), self.scored.violation)
+        return min(1.0, max(0.0, (reached - low) / (high - low)))
+
+    @cached_property
+    def _gap(self) -> tuple[float, float]:
+        truth = self.scored.violation
+        best = f1(decide(self.solution, self.scored), truth)
+        return to_beat(decide(self.start, self.scored), truth), best
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A framework, as it ran on the open incidents."""
+
+    framework: Framework
+    flagged: Mask
+    metrics: Metrics
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trial) and self.framework == other.framework
+
+    def errs_on(self, incident: Incident) -> bool:
+        return bool(self.flagged[incident.row]) != incident.violation
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    value: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Desk:
+    """The world. `reasoning` and `cap` belong to the last proposal that changed a decision."""
+
+    case: Case
+    in_force: Trial
+    outcome: float = 0.0
+    reasoning: Mark = Mark(0, "No change has been justified.")
+    cap: Mark | None = None
+    diagnosis: Mark | None = None
+    """The credit of a proposal with nothing executable, while it is the latest."""
+    hedges: tuple[str, ...] = ()
+    measured: tuple[tuple[Trial, Mark], ...] = ()
+    """The trials whose forecast failed, each with its cap."""
+    feedback: tuple[Incident, ...] = ()
+    last_changes: tuple[Change, ...] = ()
+    steps: int = 0
+    improvements: int = 0
+    repeats: int = 0
+    best_merit: float = 0.0
+
+    def shown_wrong(self) -> list[Incident]:
+        """The incidents that the rules got wrong when the agent first saw them."""
+        return [*filter(self.case.opening.errs_on, self.case.corpus), *self.feedback]
