@@ -101,7 +101,7 @@ class Toolbox:
 
     def _read_reply(self, reply: object) -> Action | Invalid:
         # Some callers run a reply through json.loads first, so that "42" arrives as a number.
-        if isinstance(reply, int | float | list):
+        if isinstance(reply, int | float | list) and self._read_plain(json.dumps(reply)):
             reply = json.dumps(reply)
         if not isinstance(reply, str):
             return Invalid(f"text should be a string, not {quote(reply)}. {_FORM}")
