@@ -8,6 +8,8 @@ import typer
 from pydantic.fields import FieldInfo
 from rich.filesize import decimal
 
+from deskwork.cli.bundles import bundle, unbundle
+from deskwork.cli.fetch import fetch
 from deskwork.cli.output import (
     JsonFlag,
     catalog_of,
@@ -23,7 +25,9 @@ from deskwork.packs.progress import printable
 
 _LINE = 80
 
-app = new_app(help="Import and list data packs.", no_args_is_help=True)
+app = new_app(help="Download, import, list and move data packs.", no_args_is_help=True)
+for command in (fetch, bundle, unbundle):
+    app.command()(command)
 
 
 @app.command("list")

@@ -1,6 +1,8 @@
 """Settling what one column holds: booleans, numbers or text."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -18,17 +20,24 @@ _CODE = re.compile(r"0[0-9]+")
 _MOSTLY = 0.9
 
 
-def tidy(cell: Cell) -> Cell:
+def plain(text: str) -> str:
+    """Without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ").strip()
+
+
+def _tidy(cell: Cell) -> Cell:
     if isinstance(cell, str):
-        text = cell.strip().replace("\r\n", "\n")
+        text = plain(cell)
         return None if text.lower() in _MISSING else text
-    return settle(cell) if isinstance(cell, float) else cell
+    if isinstance(cell, float):
+        return settle(cell) if math.isfinite(cell) else _tidy(str(cell))
+    return cell
 
 
 class Column:
     def __init__(self, file: str, name: str, cells: Iterable[Cell], lines: Sequence[int]) -> None:
         self._file, self._name, self._lines = file, name, lines
-        self._cells = [tidy(cell) for cell in cells]
+        self._cells = [_tidy(cell) for cell in cells]
         texts = dict.fromkeys(cell for cell in self._cells if isinstance(cell, str))
         self._numbers = {text: found for text in texts if (found := read_number(text))}
         self._values = [

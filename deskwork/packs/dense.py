@@ -94,7 +94,7 @@ def _spool_vectors(texts: Iterable[tuple[int, str]], model: str, spool: Path, ro
     import numpy as np
 
     with spool.open("ab") as file, progress_bar() as bar:
-        count = file.tell() // row.itemsize
+        count: int = file.tell() // row.itemsize
         file.truncate(count * row.itemsize)
         task = bar.add_task("Embedding", total=None, completed=count)
         rest = islice(texts, count, None)

@@ -45,13 +45,16 @@ class Manifest(BaseModel):
         return sum(entry.size for entry in self.files.values())
 
 
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def list_files(folder: Path) -> dict[str, FileEntry]:
     entries = {}
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
         name = path.relative_to(folder).as_posix()
-        entries[name] = FileEntry(sha256=digest, size=path.stat().st_size)
+        entries[name] = FileEntry(sha256=checksum(path), size=path.stat().st_size)
     return entries
 
 

@@ -1,7 +1,8 @@
 """The packs of one home folder: listing, opening and importing them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +15,7 @@ from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import explain, quote, unknown_name
 from deskwork.packs.format import FORMAT, MANIFEST, Manifest, Pack, list_files
 from deskwork.packs.readers import FileReaders
-from deskwork.packs.staging import fingerprint, reserved, staged
+from deskwork.packs.staging import fingerprint, locked, staged
 from deskwork.packs.workers import ProcessWorkers
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
@@ -58,7 +59,7 @@ class Packs:
         If the family's import is resumable, the same call goes on from where it was interrupted.
         """
         settled = _read_options(family, options or {})
-        target = self._target(name, replace)
+        self.target(name, replace)
         if not sources:
             raise InvalidRequestError("Name at least one file or folder to import.")
         for source in sources:
@@ -66,9 +67,7 @@ class Packs:
                 raise InvalidRequestError(f"There is no file or folder at {source}.")
 
         job = fingerprint(family, sources, settled) if family.resumable_import else None
-        with reserved(target, self.home / "locks"):
-            # Asked again, since another import may have taken the name meanwhile.
-            self._target(name, replace)
+        with self.reserve(name, replace) as target:
             with staged(target, job) as draft, ProcessWorkers() as workers:
                 summary = family.build_pack(
                     ImportJob(tuple(sources), draft, settled, workers, FileReaders())
@@ -84,7 +83,15 @@ class Packs:
                 (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
             return Pack.load(target)
 
-    def _target(self, name: str, replace: bool) -> Path:
+    @contextmanager
+    def reserve(self, name: str, replace: bool) -> Iterator[Path]:
+        """The pack's folder, which no other import may take meanwhile."""
+        with locked(self.target(name, replace), self.home / "locks"):
+            # Asked again, since an import that held the lock may just have taken the name.
+            yield self.target(name, replace)
+
+    def target(self, name: str, replace: bool) -> Path:
+        """Where a new pack of that name would go, if it may."""
         if not _NAME.fullmatch(name):
             raise InvalidRequestError(
                 f"{quote(name)} cannot name a pack. Use up to 64 letters, digits, dots, dashes "

@@ -42,10 +42,8 @@ def read_number(text: str) -> Readings | None:
     return None if readings == (None, None) else readings
 
 
-def settle(number: float) -> Number | None:
-    """One spelling for each value: 5.0 is 5, and what is not finite is missing."""
-    if not math.isfinite(number):
-        return None
+def settle(number: float) -> Number:
+    """One spelling for each value: 5.0 is 5."""
     return int(number) if number.is_integer() else number
 
 
@@ -56,6 +54,8 @@ def _value(parts: re.Match[str], mark: str) -> Number | None:
     sign = parts["late_sign"] or parts["sign"]
     # As a decimal, so that 7% is exactly the float that 0.07 is.
     number = Decimal(f"{sign}{digits}{parts['exponent'] or ''}")
+    if math.isinf(number):
+        return None
     if parts["percent"]:
         return settle(float(number / 100))
     # Through a float, a long id would lose its last digits.

@@ -20,10 +20,12 @@ from pydantic_core import from_json, to_jsonable_python
 from deskwork.core import Record
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
+from deskwork.packs.folders import files_under
 from deskwork.packs.json_stream import TOO_LONG, BrokenJsonError, split_document, split_lines
 
 _RECORD_FILE = re.compile(r"\.(json|jsonl|ndjson|parquet|zip|tar|tgz)(\.(gz|xz|bz2))?$", re.I)
 _LINES_FILE = re.compile(r"\.(jsonl|ndjson)(\.(gz|xz|bz2))?$", re.I)
+_DOCUMENT_START = re.compile(r'\s*(\[\s*\{|\{\r?\n\s*")')
 # static.case.law keeps these tables of contents beside its cases.
 _CATALOG = re.compile(r"(Case|Volume|Reporter|Jurisdiction)s?Metadata\.json")
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -57,8 +59,7 @@ def records(file: Path, skip: int = 0) -> Iterator[Record]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return [folder / name for name in sorted(filter(_holds_records, names), key=PurePath.as_posix)]
+    return [file for file in files_under(folder) if _holds_records(file.relative_to(folder))]
 
 
 def _holds_records(name: PurePath) -> bool:
@@ -79,7 +80,7 @@ def _read(name: str, opener: Callable[[], Any], depth: int = 0) -> Iterator[Reco
 
 
 def _unpack(name: str, stream: Any, depth: int) -> Iterator[Record]:
-    # Peeking, because a member of a tar cannot be rewound.
+    # Peeking, because rewinding a compressed stream would decompress it again.
     head = stream.peek(512)
     if depth > _MOST_WRAPPERS:
         return iter([Record(name, None, "The file is packed too many times over.")])
@@ -94,7 +95,7 @@ def _unpack(name: str, stream: Any, depth: int) -> Iterator[Record]:
         return _parquet_records(name, stream)
     if not head:
         return iter([Record(name, None, "The file is empty.")])
-    return _json_records(name, stream, json.detect_encoding(head))
+    return _json_records(name, stream, head)
 
 
 def _zip_records(name: str, stream: IO[bytes], depth: int) -> Iterator[Record]:
@@ -108,7 +109,7 @@ def _zip_records(name: str, stream: IO[bytes], depth: int) -> Iterator[Record]:
 
 
 def _tar_records(name: str, stream: IO[bytes], depth: int) -> Iterator[Record]:
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # Else it remembers them all.
             if member.isfile() and _holds_records(PurePath(member.name)):
@@ -133,10 +134,12 @@ def _parquet_records(name: str, stream: IO[bytes]) -> Iterator[Record]:
         raise OSError(str(error)) from None
 
 
-def _json_records(name: str, stream: IO[bytes], encoding: str) -> Iterator[Record]:
+def _json_records(name: str, stream: IO[bytes], head: bytes) -> Iterator[Record]:
+    encoding = json.detect_encoding(head)
     # Bad bytes are kept for now, so that they spoil only their own record.
     text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    split = split_lines if _LINES_FILE.search(name) else split_document
+    misnamed = _DOCUMENT_START.match(head.decode(encoding, errors="ignore"))
+    split = split_lines if _LINES_FILE.search(name) and not misnamed else split_document
     try:
         for line, piece in split(text):
             yield from _parse(f"{name}, line {line}", piece)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import warnings
 import zipfile
 import zlib
@@ -73,29 +74,34 @@ def _decode(name: str, content: bytes) -> str:
 def _read_delimited(name: str, text: str) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter = max(_DELIMITERS, key=lambda delimiter: _evenness(text, delimiter))
-    reader = csv.reader(io.StringIO(text, newline=""), _dialect(delimiter))
+    try:
+        return _split(name, text, delimiter)
+    except InvalidRequestError:
+        if delimiter == "\t":  # Many programs write TSV with no quoting at all.
+            return _split(name, text, delimiter, csv.QUOTE_NONE)
+        return _split(name, re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', text), delimiter)
+
+
+def _split(name: str, text: str, delimiter: str, quoting: Any = csv.QUOTE_MINIMAL) -> Sheet:
+    reader = _reader(text, delimiter, quoting=quoting, strict=True)
     rows, line = [], 1
     try:
         for cells in reader:
             excel_hint = line == 1 and delimiter.join(cells).lower() == f"sep={delimiter}"
-            if any(map(str.strip, cells)) and not excel_hint:
-                rows.append(Row(line, list(cells)))
+            if not excel_hint:
+                rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
         raise InvalidRequestError(
             f"{name}, row {line}: a quoted cell is not closed properly. End it with a quote just "
             'before the separator, and write a quote inside it as "".'
         ) from None
-    return Sheet(rows, delimiter)
+    return Sheet(_not_blank(rows), delimiter)
 
 
-def _dialect(separator: str, strictly: bool = True) -> type[csv.Dialect]:
-    class Dialect(csv.excel):
-        delimiter = separator
-        skipinitialspace = True
-        strict = strictly
-
-    return Dialect
+def _reader(text: str, delimiter: str, **options: Any) -> Any:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
 
 
 def _evenness(text: str, delimiter: str) -> int:
@@ -103,7 +109,7 @@ def _evenness(text: str, delimiter: str) -> int:
 
     `csv.Sniffer` is misled by titles and decimal commas.
     """
-    reader = csv.reader(io.StringIO(text, newline=""), _dialect(delimiter, strictly=False))
+    reader = _reader(text, delimiter)
     widths = Counter(len(cells) for cells in islice(reader, _SAMPLE_ROWS) if len(cells) > 1)
     return max(widths.values(), default=0)
 
@@ -112,7 +118,7 @@ def _read_json(name: str, text: str) -> Sheet:
     objects = []
     try:
         for line, piece in split_document(io.StringIO(text, newline=None)):
-            objects.append((line, _json_object(f"{name}, row {line}", piece)))
+            objects.append((line, _flattened(_json_object(f"{name}, row {line}", piece))))
     except BrokenJsonError as error:
         raise InvalidRequestError(f"{name}, row {error.line}: {error} Mend it.") from None
     keys = list(dict.fromkeys(key for _, found in objects for key in found))
@@ -129,6 +135,14 @@ def _json_object(where: str, piece: str | None) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise InvalidRequestError(f"{where}: write one JSON object a line, not {quote(found)}.")
     return found
+
+
+def _flattened(found: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in found.items():
+        name = prefix + key
+        flat |= _flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat
 
 
 def _read_workbook(name: str, content: bytes) -> Sheet:
@@ -168,7 +182,7 @@ def _worksheets(name: str, content: bytes) -> dict[str, list[Row]]:
 def _cell(value: object) -> Cell:
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, list | dict):
+    if isinstance(value, list):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())

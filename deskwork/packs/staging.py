@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from deskwork.core import Family
 from deskwork.core.errors import InvalidRequestError
+from deskwork.packs.folders import files_under
 from deskwork.packs.format import MANIFEST
 from deskwork.packs.progress import note
 
@@ -20,12 +21,9 @@ def fingerprint(family: Family[Any, Any], sources: Sequence[Path], options: Base
     """The same exactly when an import would do the same work."""
     digest = hashlib.sha256(f"{family.name} {family.version} {options.model_dump_json()}".encode())
     for source in map(Path.resolve, sources):
-        for file in sorted(source.rglob("*"), key=str) if source.is_dir() else [source]:
-            # Hidden files come and go, and the staging folder may itself lie under a source.
-            hidden = any(part.startswith(".") for part in file.relative_to(source).parts)
-            if file.is_file() and not hidden:
-                status = file.stat()
-                digest.update(json.dumps([str(file), status.st_size, status.st_mtime_ns]).encode())
+        for file in files_under(source) if source.is_dir() else [source]:
+            status = file.stat()
+            digest.update(json.dumps([str(file), status.st_size, status.st_mtime_ns]).encode())
     return digest.hexdigest()
 
 
@@ -62,7 +60,7 @@ def staged(target: Path, job: str | None) -> Iterator[Path]:
 
 
 @contextmanager
-def reserved(target: Path, locks: Path) -> Iterator[None]:
+def locked(target: Path, locks: Path) -> Iterator[None]:
     """Keep other imports off a name. The system frees the lock if this process is killed."""
     from filelock import FileLock, Timeout
 

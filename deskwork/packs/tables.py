@@ -5,8 +5,8 @@ from pathlib import Path
 
 from deskwork.core import Cell, Table
 from deskwork.core.errors import InvalidRequestError
-from deskwork.core.names import quote
-from deskwork.packs.columns import Column
+from deskwork.core.names import fold, quote
+from deskwork.packs.columns import Column, plain
 from deskwork.packs.numbers import read_number
 from deskwork.packs.sheets import Row, Sheet, is_blank, read_sheet
 
@@ -16,9 +16,10 @@ _SAMPLE_ROWS = 200
 def read_table(path: Path) -> Table:
     file, sheet = path.name, read_sheet(path)
     start = _header_position(sheet)
-    if len(sheet.rows) < start + 2:
+    end = -1 if sheet.rows and _is_totals(sheet.rows[-1], sheet.rows[:-1]) else None
+    if len(sheet.rows[start:end]) < 2:
         raise InvalidRequestError(f"{file} has no rows of data. It needs a header, then rows.")
-    header, *rows = sheet.rows[start:]
+    header, *rows = sheet.rows[start:end]
     if sheet.delimiter:
         _check_widths(file, header, rows, sheet.delimiter)
     names = _column_names(file, header, rows)
@@ -65,6 +66,16 @@ def _is_above_values(sheet: Sheet, position: int) -> bool:
     return not any(map(_has_only_names, sheet.rows[position + 1 : position + 4]))
 
 
+def _is_totals(last: Row, above: list[Row]) -> bool:
+    first, *others = _filled(last)
+    label = str(last.cells[first])
+    return (
+        fold(label) in ("total", "totals", "grandtotal", "sum")
+        and all(read_number(str(last.cells[position]).strip()) for position in others)
+        and all(_at(row, first) != label for row in above)
+    )
+
+
 def _check_widths(file: str, header: Row, rows: list[Row], delimiter: str) -> None:
     width = _filled(header)[-1] + 1
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
@@ -96,7 +107,7 @@ def _column_names(file: str, header: Row, rows: list[Row]) -> dict[str, int]:
                     "there. Name the column, or delete it."
                 )
             continue
-        name = " ".join(str(cell).split())
+        name = " ".join(plain(str(cell)).split())
         if (first := seen.setdefault(name.casefold(), position)) != position:
             if read_number(name):
                 raise _no_header(where)
