@@ -1,0 +1,42 @@
+"""Reading an answer that names no tool: the bare JSON that the instructions ask for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from deskwork.core import Action, Invalid, RawAction
+from deskwork.core.actions import Toolbox
+from deskwork.core.literals import LiteralError, LiteralReader
+from deskwork.core.replies import calls_in
+
+_SUBMIT = "submit_recommendation"
+_WRAPPERS = ("answer", "recommendation")
+
+
+class AnswerToolbox(Toolbox):
+    """Takes a bare answer as an object too, where `read_plain` only sees text."""
+
+    def read(self, raw: RawAction) -> Action | Invalid:
+        if isinstance(raw, Mapping) and not any(calls_in(raw, self.signatures)):
+            raw = _as_call(raw) or raw
+        return super().read(raw)
+
+
+def read_answers(reply: str) -> Mapping[str, Any] | None:
+    """Every bare answer in a reply. The toolbox refuses several that differ."""
+    reader, calls = LiteralReader(reply), []
+    while (start := reply.find("{", reader.position)) >= 0:
+        reader.position = start
+        try:
+            if call := _as_call(reader.value()):
+                calls.append(call)
+        except LiteralError:
+            if reader.exhausted:
+                return None
+    return {"actions": calls} if calls else None
+
+
+def _as_call(value: Mapping[str, Any]) -> dict[str, Any] | None:
+    for answer in (value, *map(value.get, _WRAPPERS)):
+        if isinstance(answer, Mapping) and ("cards" in answer or "expected_value" in answer):
+            return {**answer, "action_type": _SUBMIT}
+    return None

@@ -1,0 +1,114 @@
+"""Card advice as a `Family`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from random import Random
+from typing import Any, get_args
+
+from deskwork.core import (
+    Data,
+    Family,
+    History,
+    ImportJob,
+    Invalid,
+    Prompt,
+    RawAction,
+    Rng,
+    Score,
+    Split,
+    Task,
+    Transition,
+)
+from deskwork.core.actions import Toolbox
+from deskwork.core.errors import UnknownTaskError
+from deskwork.core.family import Difficulty
+from deskwork.core.names import unknown_name
+from deskwork.families.cards.actions import CardsAction, SubmitRecommendation
+from deskwork.families.cards.answers import AnswerToolbox, read_answers
+from deskwork.families.cards.cases import consult
+from deskwork.families.cards.cheats import CHEATS
+from deskwork.families.cards.generate import generate
+from deskwork.families.cards.importing import ImportOptions, build_pack
+from deskwork.families.cards.library import Library, library_of
+from deskwork.families.cards.reference import reference
+from deskwork.families.cards.score import CRITERIA, score
+from deskwork.families.cards.step import step
+from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, LEVELS, task_for
+from deskwork.families.cards.variants import reworded, with_another_solution
+from deskwork.families.cards.view import CardsView, observe, prompt
+from deskwork.families.cards.world import MAX_STEPS, Consultation
+
+
+class Cards(Family[Consultation, CardsAction]):
+    name = FAMILY
+    version = 1
+    description = (
+        "Advise a customer which credit cards to hold. "
+        "The advice is priced, and compared with the true optimum."
+    )
+    max_steps = MAX_STEPS
+    actions = CardsAction
+    view = CardsView
+    tasks = (*FIXED, *GENERATED)
+    cheats = CHEATS
+    criteria = CRITERIA
+    import_options = ImportOptions
+
+    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Consultation:
+        library = library_of(data)
+        if not task.fixed:
+            return _generated(library, task.difficulty, rng.getrandbits(128))
+        if task.name not in library.cases:
+            message = unknown_name("task", task.name, [*library.cases, *LEVELS])
+            raise UnknownTaskError(f"A data pack has tasks of its own. {message}")
+        return _written(library, task.name)
+
+    def step(
+        self, world: Consultation, action: CardsAction | Invalid, history: History
+    ) -> Transition[Consultation]:
+        return step(world, action)
+
+    def observe(self, world: Consultation, history: History) -> CardsView:
+        return observe(world, len(history.actions), self.toolbox.description)
+
+    def score(self, world: Consultation, history: History) -> Score:
+        return score(world)
+
+    def reference(self, world: Consultation) -> SubmitRecommendation:
+        return reference(world)
+
+    def tasks_in(self, data: Data) -> Sequence[Task]:
+        return (*map(task_for, library_of(data).cases.values()), *GENERATED)
+
+    def showcase_tasks(self) -> Iterable[Task]:
+        return FIXED[:1]
+
+    def read_plain(self, reply: str) -> Mapping[str, Any] | None:
+        return read_answers(reply)
+
+    def prompt(self, world: Consultation) -> Prompt:
+        return prompt(world.market)
+
+    def twin(self, world: Consultation, rng: Random) -> Consultation | None:
+        return with_another_solution(world, rng) if world.solution else None
+
+    def equivalent(self, solution: Sequence[CardsAction], rng: Random) -> list[RawAction]:
+        return [reworded(a, rng) if isinstance(a, SubmitRecommendation) else a for a in solution]
+
+    def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
+        return build_pack(job)
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        return AnswerToolbox(get_args(self.actions), self.read_plain)
+
+
+# Trainers grade many answers to one task, and solving it is most of the cost.
+@lru_cache(maxsize=256)
+def _generated(library: Library, level: Difficulty, seed: int) -> Consultation:
+    return generate(library.knowledge, level, Random(seed))
+
+
+@lru_cache(maxsize=256)
+def _written(library: Library, name: str) -> Consultation:
+    return consult(library.knowledge, library.cases[name])

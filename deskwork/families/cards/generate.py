@@ -1,0 +1,144 @@
+"""Endless customers, for any knowledge base."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+from statistics import fmean
+from typing import Any, TypeVar
+
+from deskwork.core.family import Difficulty
+from deskwork.families.cards.customer import Customer, Housing, Wish
+from deskwork.families.cards.knowledge import Card, Knowledge
+from deskwork.families.cards.limits import Limits
+from deskwork.families.cards.market import Market
+from deskwork.families.cards.solution import Solution, solve
+from deskwork.families.cards.world import Consultation
+
+T = TypeVar("T")
+
+OFFERED: dict[Difficulty, int] = {"easy": 18, "medium": 20, "hard": 24}
+_STORY = "I am a fictional customer. Which cards should I hold for the next year?"
+_ATTEMPTS = 12
+# Below this gap, in dollars and as a part of the best value, generic advice is nearly right.
+_LEAST_GAP = 40
+_LEAST_RELATIVE_GAP = 0.06
+
+
+def generate(
+    knowledge: Knowledge, level: Difficulty, rng: Random, offered: int | None = None
+) -> Consultation:
+    """A customer whom one size does not fit, or the nearest to one that the cards allow."""
+    attempts = []
+    for _ in range(_ATTEMPTS):
+        # The offer is drawn with no regard to the customer, so it gives nothing away.
+        offer = _some(rng, knowledge.cards, offered or OFFERED[level])
+        market = _Draw(knowledge, offer, rng).market(level)
+        solution = solve(market)
+        attempts.append((_fitness(solution), Consultation(market, solution)))
+        if attempts[-1][0] >= 1:
+            break
+    return max(attempts, key=lambda attempt: attempt[0])[1]
+
+
+def _fitness(solution: Solution) -> float:
+    gap = solution.value - (solution.one_size_value or 0)
+    return gap / max(_LEAST_GAP, _LEAST_RELATIVE_GAP * solution.value)
+
+
+def _some(rng: Random, items: Sequence[T], count: int) -> list[T]:
+    return rng.sample(items, min(count, len(items)))
+
+
+def _rounded(dollars: float, step: int) -> int:
+    return max(step, step * round(dollars / step))
+
+
+@dataclass(frozen=True)
+class _Draw:
+    knowledge: Knowledge
+    offer: list[Card]
+    rng: Random
+
+    def market(self, level: Difficulty) -> Market:
+        facts: dict[str, Any] = {"monthly_spending": self._spending(level), "max_cards": 1}
+        if level != "easy":
+            facts |= self._habits() | self._limits()
+        if level == "hard":
+            facts |= self._history()
+        market = self._market(facts)
+        return self._market(facts | {"wishes": self._wishes(market)}) if level == "hard" else market
+
+    def _market(self, facts: dict[str, Any]) -> Market:
+        customer = Customer(story=_STORY, **facts)
+        return Market.of(self.knowledge, customer, (card.id for card in self.offer))
+
+    def _spending(self, level: Difficulty) -> dict[str, int]:
+        """Most categories are light and a few heavy, so that customers need different cards."""
+        rng, categories = self.rng, self.knowledge.categories
+        domestic = [name for name, category in categories.items() if not category.foreign]
+        names = domestic if level == "easy" and domestic else list(categories)
+        used = _some(rng, names, rng.randint(5, 6) if level == "easy" else rng.randint(6, 9))
+        heavy = used[: rng.randint(2, 3)]
+        usual = fmean(category.typical_monthly for category in categories.values())
+        scale, spending = rng.lognormvariate(0, 0.35), {}
+        for name in filter(used.__contains__, names):
+            dollars = categories[name].typical_monthly * rng.uniform(0.2, 1.1)
+            dollars += usual * rng.uniform(1.5, 3.5) if name in heavy else 0
+            spending[name] = _rounded(dollars * scale, 10)
+        return spending
+
+    def _habits(self) -> dict[str, Any]:
+        rng, knowledge = self.rng, self.knowledge
+        services = {}
+        for service in sorted(_some(rng, knowledge.services, rng.randint(1, 4))):
+            largest = max(card.credits.get(service, 0) for card in knowledge.cards)
+            services[service] = _rounded(largest * rng.uniform(0.4, 1.5), 10)
+        return {
+            "housing": Housing(
+                kind=rng.choice(("rent", "mortgage")), monthly=rng.randrange(700, 3800, 50)
+            ),
+            "services": services,
+            "partners": sorted(_some(rng, knowledge.partners, rng.randint(0, 2))),
+        }
+
+    def _limits(self) -> dict[str, Any]:
+        fees = sum(card.annual_fee for card in _some(self.rng, self.offer, 2))
+        return {"max_cards": self.rng.randint(2, 3), "max_fees": _rounded(fees + 50, 50)}
+
+    def _history(self) -> dict[str, Any]:
+        rng = self.rng
+        known = [card.id for card in _some(rng, self.offer, 4)]
+        held = rng.randint(1, 2)
+        return {
+            "held": sorted(known[:held]),
+            "held_before": sorted(known[held:]),
+            "credit_score": rng.randrange(680, 810, 5),
+            "recent_cards": rng.randint(1, 6),
+            "max_cards": rng.randint(3, 4),
+            "max_new_cards": rng.randint(2, 3),
+            "max_fees": None,
+        }
+
+    def _wishes(self, market: Market) -> list[Wish]:
+        """Two wishes that cannot both be met, and one more, in any order."""
+        rng, customer = self.rng, market.customer
+        open_cards = [card for card in market.cards if Limits(market).allow((card,))]
+        requests = [Wish(perk=perk) for perk in self.knowledge.features]
+        requests += [Wish(keep=card) for card in customer.held]
+        conflicts = []
+        for request in requests:
+            granting = list(filter(request.granted_by, open_cards))
+            if cheapest := min(map(customer.fee_for, granting), default=0):
+                below = 50 * (ceil(cheapest / 50) - 1)
+                conflicts.append([request, Wish(max_fees=below)])
+            if len({card.issuer for card in granting}) == 1:
+                conflicts.append([request, Wish(avoid_issuer=granting[0].issuer)])
+        wishes = rng.choice(conflicts) if conflicts else []
+        others = [
+            *requests,
+            *(Wish(avoid_issuer=card.issuer) for card in _some(rng, self.offer, 3)),
+        ]
+        wishes += _some(rng, [wish for wish in others if wish not in wishes], 1)
+        rng.shuffle(wishes)
+        return wishes

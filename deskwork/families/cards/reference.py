@@ -1,0 +1,35 @@
+"""The answer that earns full marks."""
+
+from deskwork.families.cards.actions import SubmitRecommendation
+from deskwork.families.cards.pricing import price
+from deskwork.families.cards.situation import describe_wish
+from deskwork.families.cards.wording import money
+from deskwork.families.cards.world import Consultation
+
+
+def reference(world: Consultation) -> SubmitRecommendation:
+    market, solution = world.market, world.solution
+    if solution is None:
+        return SubmitRecommendation(
+            cards=[market.cards[0].name],
+            expected_value=0,
+            reasoning="Any answer of this form passes, since only its structure is checked.",
+        )
+    best = solution.best[0]
+    if solution.one_size_value is None:
+        sentences = ["This is the task's reference answer."]
+    else:
+        sentences = [f"{label}: {money(dollars)}." for label, dollars in price(market, best)]
+        sentences.append(f"That makes {money(solution.value)} in the first year.")
+    sentences += [
+        f"You would like {describe_wish(market.knowledge, wish)}, but no choice of cards gives "
+        "that within your limits and your higher wishes."
+        for wish in market.customer.wishes
+        if wish not in solution.limits.wishes
+    ]
+    return SubmitRecommendation(
+        cards=[card.name for card in best.cards],
+        housing_option=best.housing_name,
+        expected_value=round(solution.value, 2),
+        reasoning=" ".join(sentences),
+    )

@@ -1,0 +1,118 @@
+"""The rubric. Two layers are priced, and two wait for a person."""
+
+from deskwork.core import Criterion, Layer, Score
+from deskwork.families.cards.actions import SubmitRecommendation
+from deskwork.families.cards.market import Market, Portfolio
+from deskwork.families.cards.pricing import TIE, best_value, price, total
+from deskwork.families.cards.solution import Solution
+from deskwork.families.cards.wording import money
+from deskwork.families.cards.world import Consultation
+
+CRITERIA = (
+    Criterion(
+        "reasoning_quality",
+        0.20,
+        "Could the customer check the advice from its reasoning? "
+        "0: there is none, it is generic, or it contradicts the knowledge base. "
+        "0.5: it gives the right reasons for these cards, but with sums missing or a slip in them. "
+        "1: it ties each card to this customer's spending, its sums lead to the claimed value, "
+        "and it says why the nearest alternative loses.",
+    ),
+    Criterion(
+        "constraint_prioritization",
+        0.10,
+        "Does it put first what the customer puts first? "
+        "0: it ignores their limits and wishes, or trades a higher one for a lower. "
+        "0.5: it respects them, but leaves a trade-off or a dropped wish unexplained. "
+        "1: it names the limits that decided the choice and, where wishes conflict, "
+        "says which gave way and why.",
+    ),
+)
+# The rubric's 40% and 30%, rescaled to make up the whole reward.
+EV_ACCURACY = 4 / 7
+CONSTRAINT_COMPLIANCE = 3 / 7
+WRONG_HOUSING = 2 / 3
+# A claim's error is a fraction of the real value, or of SMALLEST_BASE dollars if that is more.
+FREE_ERROR = 0.01
+WORST_ERROR = 0.25
+SMALLEST_BASE = 100
+
+Mark = tuple[float, str]
+
+
+def score(world: Consultation) -> Score:
+    waiting = world.refusal or "No recommendation has been made."
+    if world.solution is None:
+        layers = [_structure(world.answer, waiting)]
+    else:
+        accuracy = compliance = (0.0, waiting)
+        if world.answer and world.portfolio:
+            claim = world.answer.expected_value
+            accuracy, compliance = _marks(world.market, world.solution, world.portfolio, claim)
+        layers = [
+            _layer("ev_accuracy", EV_ACCURACY, accuracy),
+            _layer("constraint_compliance", CONSTRAINT_COMPLIANCE, compliance),
+        ]
+    return Score((*layers, *(criterion.pending() for criterion in CRITERIA)))
+
+
+def closeness(claim: float, real: float) -> float:
+    error = abs(claim - real) / max(abs(real), SMALLEST_BASE)
+    return min(1, max(0, (WORST_ERROR - error) / (WORST_ERROR - FREE_ERROR)))
+
+
+def nearest_best(solution: Solution, portfolio: Portfolio) -> Portfolio:
+    return max(
+        solution.best,
+        key=lambda best: (_jaccard(best, portfolio), best.housing == portfolio.housing),
+    )
+
+
+def _layer(name: str, weight: float, mark: Mark) -> Layer:
+    return Layer(name=name, value=weight * mark[0], max=weight, reason=mark[1])
+
+
+def _structure(answer: SubmitRecommendation | None, waiting: str) -> Layer:
+    mark: Mark = (0, waiting)
+    if answer and any(map(str.strip, answer.cards)) and answer.reasoning.strip():
+        mark = (1, "It has cards, a value and reasoning.")
+    elif answer:
+        mark = (0, "It needs at least one card, and reasoning.")
+    note = "Only the answer's structure is checked, so this is no measure of the advice."
+    return _layer("structure", 1, (mark[0], f"{note} {mark[1]}"))
+
+
+def _marks(
+    market: Market, solution: Solution, portfolio: Portfolio, claim: float
+) -> tuple[Mark, Mark]:
+    if broken := solution.limits.broken(portfolio):
+        return (0, "A hard constraint is broken."), (0, " ".join(broken))
+    nearest = nearest_best(solution, portfolio)
+    overlap = _jaccard(nearest, portfolio)
+    if solution.one_size_value is None:
+        housing_is_best = portfolio.housing == nearest.housing
+        share, real = float(overlap == 1 and housing_is_best), solution.value
+        worth = f"Nothing is priced here: this is {'' if share else 'not '}the reference answer."
+    else:
+        real = total(price(market, portfolio))
+        share = solution.share(real)
+        housing_is_best = share == 1 or real >= best_value(market, portfolio.cards) - TIE
+        worth = (
+            f"It closes {share:.0%} of the gap from one size fits all "
+            f"({money(solution.one_size_value)}) to the best ({money(solution.value)})."
+        )
+    accuracy = closeness(claim, real)
+    claimed = f"The claim of {money(claim)} against {money(real)} is {accuracy:.0%} accurate."
+    compliance = max(overlap, share) * (1 if housing_is_best else WRONG_HOUSING)
+    complied = (
+        f"Every hard constraint is kept. The overlap with the nearest best portfolio is "
+        f"{overlap:.0%}, and the share of the gap {share:.0%}."
+    )
+    if not housing_is_best:
+        complied += " Another way of paying for housing is better, which costs a third."
+    return (accuracy * share, f"{claimed} {worth}"), (compliance, complied)
+
+
+def _jaccard(first: Portfolio, second: Portfolio) -> float:
+    either = first.ids | second.ids
+    return len(first.ids & second.ids) / len(either) if either else 1

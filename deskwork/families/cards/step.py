@@ -1,0 +1,91 @@
+"""What each action does."""
+
+import re
+from dataclasses import replace
+from math import log
+
+from deskwork.core import Invalid, Transition
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import fold, quote, unknown_name
+from deskwork.families.cards.actions import CardsAction, GetCard, SearchCards
+from deskwork.families.cards.knowledge import Card
+from deskwork.families.cards.market import Market, Portfolio
+from deskwork.families.cards.render import render_card_in_full
+from deskwork.families.cards.wording import listed
+from deskwork.families.cards.world import Consultation
+
+_MOST_RESULTS = 5
+_MOST_UNKNOWN = 5
+_WORD = re.compile(r"\w+(?:\.\d+)?")
+
+
+def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:
+    if isinstance(action, Invalid):
+        return Transition(replace(world, refusal=action.reason), action.reason)
+    world, market = replace(world, refusal=None), world.market
+    if isinstance(action, SearchCards):
+        return Transition(world, _search(market, action.query))
+    if isinstance(action, GetCard):
+        if card := market.find_card(action.card):
+            return Transition(world, render_card_in_full(market.knowledge, card))
+        return _refuse(world, _unknown_cards(market, [action.card]))
+    if world.solution is None:
+        return Transition(replace(world, answer=action), "", done=True)
+    try:
+        portfolio = resolve(market, action.cards, action.housing_option)
+    except InvalidRequestError as error:
+        return _refuse(world, str(error))
+    return Transition(replace(world, answer=action, portfolio=portfolio), "", done=True)
+
+
+def resolve(market: Market, cards: list[str], housing_option: str | None) -> Portfolio:
+    """The portfolio that these names spell, in any order and however often a card is named."""
+    found = {name: market.find_card(name) for name in cards}
+    if unknown := [name for name, card in found.items() if card is None]:
+        raise InvalidRequestError(_unknown_cards(market, unknown))
+    option = None if housing_option is None else market.find_housing(housing_option)
+    if housing_option is not None and option is None:
+        names = [each.name for each in market.housing_options]
+        message = unknown_name("housing option", housing_option, names)
+        raise InvalidRequestError(f"{message} For a bank transfer, send null.")
+    return Portfolio(market.wallet(filter(None, found.values())), option)
+
+
+def _refuse(world: Consultation, reason: str) -> Transition[Consultation]:
+    return Transition(replace(world, refusal=reason), reason, error=reason)
+
+
+def _unknown_cards(market: Market, names: list[str]) -> str:
+    first, *others = names[:_MOST_UNKNOWN]
+    elsewhere = {fold(name) for card in market.knowledge.cards for name in (card.id, card.name)}
+    if fold(first) in elsewhere:
+        message = f"The card {quote(first)} is not on offer to this customer."
+    else:
+        message = unknown_name("card", first, [card.name for card in market.cards])
+    return f"{message} Also not on offer: {listed(map(quote, others))}." if others else message
+
+
+def _search(market: Market, query: str) -> str:
+    """Rank by the query's words, the rare ones first, and quote the lines that hold them."""
+    wanted, texts = _words(query), market.card_texts
+    matches = {card: _words(text) & wanted for card, text in texts.items()}
+
+    def rarity(word: str) -> float:
+        return log(1 + len(texts) / sum(word in words for words in matches.values()))
+
+    def summary(card: Card) -> str:
+        heading, *lines = texts[card.id].splitlines()
+        return "\n".join([heading, *(line for line in lines if _words(line) & wanted)])
+
+    hits = [card for card in market.cards if matches[card.id]]
+    if not hits:
+        return f"No card on offer matches {quote(query)}."
+    hits.sort(key=lambda card: -sum(map(rarity, sorted(matches[card.id]))))
+    shown = hits[:_MOST_RESULTS]
+    count = f"Matches for {quote(query)}: {len(shown)} of {len(hits)}, the closest first."
+    return "\n\n".join([count, *map(summary, shown)])
+
+
+def _words(text: str) -> set[str]:
+    """Cut to a stem, so that `grocery` finds `groceries` and `hotel` finds `hotels`."""
+    return {re.sub(r"(?<=\w\w\w)(ies|y|s)$", "", word) for word in _WORD.findall(text.casefold())}

@@ -1,0 +1,36 @@
+"""The tasks on offer. Listing the built-in ones reads no file."""
+
+from deskwork.core import Task
+from deskwork.core.family import Difficulty
+from deskwork.families.cards.cases import Case
+
+FAMILY = "cards"
+_FIXED_A_LEVEL = 5
+
+LEVELS: dict[Difficulty, str] = {
+    "easy": "Choose one card for plain spending.",
+    "medium": "Choose two or three cards and a way to pay for housing, under a fee limit.",
+    "hard": "Rebuild a wallet, with eligibility rules, competing bonuses and conflicting wishes.",
+}
+GENERATED = tuple(
+    Task(FAMILY, level, level, level, f"{job} The customer is generated.", one_reply=True)
+    for level, job in LEVELS.items()
+)
+FIXED = tuple(
+    Task(FAMILY, f"{level}_{number:02}", level, level, job, fixed=True, one_reply=True)
+    for level, job in LEVELS.items()
+    for number in range(1, _FIXED_A_LEVEL + 1)
+)
+
+
+def task_for(case: Case) -> Task:
+    return Task(
+        FAMILY,
+        case.id,
+        case.difficulty,
+        case.difficulty,
+        case.description,
+        fixed=True,
+        one_reply=True,
+        structure_only=case.check == "structure",
+    )

@@ -1,0 +1,139 @@
+"""What the adviser sees."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel, Field
+
+from deskwork.core import Prompt, View
+from deskwork.families.cards.customer import Customer
+from deskwork.families.cards.instructions import SYSTEM
+from deskwork.families.cards.market import Market, Portfolio
+from deskwork.families.cards.pricing import Line, price, total
+from deskwork.families.cards.score import nearest_best
+from deskwork.families.cards.situation import describe_customer
+from deskwork.families.cards.wording import counted, listed, money
+from deskwork.families.cards.world import MAX_STEPS, Consultation
+
+
+class CustomerView(Customer):
+    text: str = Field(description="The whole situation, as the model reads it.")
+
+
+class CardView(BaseModel):
+    id: str
+    name: str
+    issuer: str
+    annual_fee: float
+    text: str
+
+
+class MoneyLine(BaseModel):
+    label: str
+    dollars: float
+
+
+class Statement(BaseModel):
+    """A portfolio's first year. It has no lines or total where it cannot be priced."""
+
+    cards: list[str]
+    housing_option: str | None
+    lines: list[MoneyLine]
+    total: float | None
+
+
+class Breakdown(BaseModel):
+    recommended: Statement
+    best: Statement = Field(description="Of the best portfolios, the nearest to the answer.")
+
+
+class CardsView(View):
+    customer: CustomerView
+    cards: list[CardView] = Field(description="The cards on offer, and those already held.")
+    housing_options: list[str]
+    structure_only: bool = Field(description="Whether only the answer's structure is checked.")
+    breakdown: Breakdown | None = Field(description="The money line by line, after the answer.")
+
+
+def prompt(market: Market) -> Prompt:
+    return Prompt(SYSTEM, market.text, describe_customer(market.knowledge, market.customer))
+
+
+def observe(world: Consultation, steps: int, tools: str) -> CardsView:
+    market, knowledge = world.market, world.market.knowledge
+    breakdown = _breakdown(world)
+    return CardsView(
+        text=_text(world, steps, tools, breakdown),
+        customer=CustomerView(
+            **vars(market.customer), text=describe_customer(knowledge, market.customer)
+        ),
+        cards=[
+            CardView(
+                id=card.id,
+                name=card.name,
+                issuer=card.issuer,
+                annual_fee=card.annual_fee,
+                text=market.card_texts[card.id],
+            )
+            for card in market.cards
+        ],
+        housing_options=[option.name for option in market.housing_options],
+        structure_only=world.solution is None,
+        breakdown=breakdown,
+    )
+
+
+def _text(world: Consultation, steps: int, tools: str, breakdown: Breakdown | None) -> str:
+    if breakdown and world.solution and world.portfolio:
+        lines = [
+            *_describe("Your recommendation", breakdown.recommended),
+            *(f"Not allowed: {reason}" for reason in world.solution.limits.broken(world.portfolio)),
+            "",
+        ]
+        if breakdown.recommended == breakdown.best:
+            lines.append("That is the best that this customer can do.")
+        else:
+            lines += _describe("The best portfolio", breakdown.best)
+        return "\n".join(lines)
+    if world.answer:
+        return "Your recommendation is recorded. Only its structure is checked on this task."
+    if steps:
+        return f"{counted(MAX_STEPS - steps, 'step')} left."
+    parts = prompt(world.market)
+    return (
+        f"{parts.system}\n\n{parts.context}\n\n# The customer\n\n{parts.user}\n\n# Your move\n\n"
+        f"Answer now with the JSON object, or first call a tool as "
+        f'{{"tool": <name>, "args": {{<argument>: <value>}}}}. You have {MAX_STEPS} steps.\n{tools}'
+    )
+
+
+def _describe(title: str, statement: Statement) -> Iterator[str]:
+    housing = (
+        f", paying for housing by {statement.housing_option}" if statement.housing_option else ""
+    )
+    yield f"{title}: {listed(statement.cards) or 'no cards'}{housing}."
+    yield from (f"- {line.label}: {money(line.dollars)}" for line in statement.lines)
+    if statement.total is not None:
+        yield f"First-year value: {money(statement.total)}"
+
+
+def _breakdown(world: Consultation) -> Breakdown | None:
+    market, solution, portfolio = world.market, world.solution, world.portfolio
+    if solution is None or portfolio is None:
+        return None
+    best = nearest_best(solution, portfolio)
+    if solution.one_size_value is None:
+        reference = [Line("The task's reference value", solution.value)]
+        return Breakdown(recommended=_statement(portfolio, None), best=_statement(best, reference))
+    lines = None if solution.limits.broken(portfolio) else price(market, portfolio)
+    return Breakdown(
+        recommended=_statement(portfolio, lines), best=_statement(best, price(market, best))
+    )
+
+
+def _statement(portfolio: Portfolio, lines: list[Line] | None) -> Statement:
+    return Statement(
+        cards=[card.name for card in portfolio.cards],
+        housing_option=portfolio.housing_name,
+        lines=[MoneyLine(label=label, dollars=round(dollars, 2)) for label, dollars in lines or ()],
+        total=None if lines is None else round(total(lines), 2),
+    )
