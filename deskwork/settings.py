@@ -1,14 +1,30 @@
 """Settings. Each is a `DESKWORK_*` variable, and a flag of `deskwork serve`."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from deskwork.core import RewardMode
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import explain
+
+
+def _listed(names: object) -> object:
+    return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
+"""In a variable, they are separated by commas."""
 
 
 class FromEnvironment(BaseSettings):
@@ -45,7 +61,11 @@ class Settings(HomeSettings):
     store: str | None = None
     reward_mode: RewardMode = "progress"
     address_sessions: bool = True
+    grader: bool = True
     hints: bool = True
+    api_key: SecretStr | None = None
+    allowed_hosts: Names = ()
+    allowed_origins: Names = ()
     admin_key: SecretStr | None = None
     max_message_bytes: int = Field(2**20, gt=0)
     # The JSON parser itself stops at 200 levels.
@@ -53,6 +73,11 @@ class Settings(HomeSettings):
     max_batch: int = Field(1000, gt=0)
     max_sessions: int = Field(16384, gt=0)
     idle_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
+
+    @field_validator("hints")
+    @classmethod
+    def _none_without_a_grader(cls, hints: bool, known: ValidationInfo) -> bool:
+        return hints and known.data.get("grader", True)
 
     @property
     def store_url(self) -> str:

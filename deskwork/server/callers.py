@@ -8,7 +8,10 @@ from fastapi import Request
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
 from deskwork.server.http import desk_of
+from deskwork.server.origins import is_direct_loopback
 from deskwork.server.sessions import Session
+
+__all__ = ["COOKIE", "caller_address", "find_session", "is_direct_loopback", "named_session"]
 
 COOKIE = "deskwork_session"
 _FORWARDING_HEADERS = ("x-forwarded-for", "forwarded", "x-real-ip")

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager
 from typing import Any
 
 from deskwork import judging
@@ -33,6 +34,14 @@ class Desk:
         self.journal = Journal(settings.store_url)
         self.sessions = Sessions(settings.max_sessions, settings.idle_seconds)
         self.metrics = Metrics(self.sessions.__len__)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """The desk's part of the app's lifespan."""
+        try:
+            yield
+        finally:
+            self.journal.close()
 
     async def open(
         self,

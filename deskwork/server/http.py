@@ -24,9 +24,16 @@ from deskwork.core.errors import (
 from deskwork.server.desk import Desk
 from deskwork.server.wire import as_object, check_size, decode, error_body
 
-_RETRY_SECONDS = 5
+
+class ForbiddenError(DeskworkError):
+    """A call from another origin's page, or to a host that is not ours."""
+
+    code = "forbidden"
+
+
 _STATUSES: dict[type[DeskworkError], int] = {
     UnauthorizedError: 401,
+    ForbiddenError: 403,
     NotFoundError: 404,
     OutOfOrderError: 409,
     TooLargeError: 413,
@@ -34,6 +41,7 @@ _STATUSES: dict[type[DeskworkError], int] = {
     ServerFullError: 503,
     JournalError: 503,
 }
+_HEADERS = {401: {"WWW-Authenticate": 'Basic realm="Deskwork"'}, 503: {"Retry-After": "5"}}
 
 
 def desk_of(request: Request) -> Desk:
@@ -58,8 +66,7 @@ def respond(body: Any, status: int = 200, headers: Mapping[str, str] | None = No
 
 def refuse(error: DeskworkError) -> Response:
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-    headers = {"Retry-After": str(_RETRY_SECONDS)} if status == 503 else None
-    return respond(error_body(error), status, headers)
+    return respond(error_body(error), status, _HEADERS.get(status))
 
 
 def documented_body(schema: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:
