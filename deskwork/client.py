@@ -5,7 +5,7 @@ import json
 import threading
 import uuid
 from collections.abc import Coroutine, Generator
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NoReturn, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -35,7 +35,7 @@ class ContainerProvider(Protocol):
 
     def start_container(self, image: str, **options: Any) -> str: ...
 
-    def wait_for_ready(self, base_url: str) -> None: ...
+    def wait_for_ready(self, base_url: str, timeout_s: float = ...) -> None: ...
 
     def stop_container(self) -> None: ...
 
@@ -81,6 +81,7 @@ class DeskworkEnv:
         image: str,
         provider: ContainerProvider | None = None,
         timeout: float = 60.0,
+        wait_timeout: float | None = None,
         **options: Any,
     ) -> Self:
         """Start a container and wait until it is ready. Closing the client stops it."""
@@ -91,7 +92,8 @@ class DeskworkEnv:
             provider = LocalDockerProvider()
         try:
             base_url = provider.start_container(image, **options)
-            provider.wait_for_ready(base_url)
+            patience = {} if wait_timeout is None else {"timeout_s": wait_timeout}
+            provider.wait_for_ready(base_url, **patience)
         except BaseException:
             provider.stop_container()
             raise
@@ -132,6 +134,14 @@ class DeskworkEnv:
 
     def __await__(self) -> Generator[Any, None, Self]:
         return self.__aenter__().__await__()
+
+    # AutoEnv hands `from_docker_image()` to `asyncio.run`, which takes only a coroutine. These two
+    # make the client one that has already finished, with itself as the result.
+    def send(self, value: None) -> NoReturn:
+        raise StopIteration(self)
+
+    def throw(self, error: BaseException) -> NoReturn:
+        raise error
 
     async def __aenter__(self) -> Self:
         try:

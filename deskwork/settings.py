@@ -20,7 +20,9 @@ from deskwork.core.names import explain
 
 
 def _listed(names: object) -> object:
-    return names.replace(",", " ").split() if isinstance(names, str) else names
+    if not isinstance(names, str):
+        return names
+    return [name.strip() for name in names.split(",") if name.strip()]
 
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
@@ -59,6 +61,10 @@ class Settings(HomeSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535, validation_alias=AliasChoices("DESKWORK_PORT", "PORT"))
     store: str | None = None
+    workers: int = Field(1, gt=0)
+    console: bool = True
+    family: Names = ()
+    """Plug-ins, as `module:object`."""
     reward_mode: RewardMode = "progress"
     address_sessions: bool = True
     grader: bool = True
@@ -73,6 +79,7 @@ class Settings(HomeSettings):
     max_batch: int = Field(1000, gt=0)
     max_sessions: int = Field(16384, gt=0)
     idle_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
+    drain_seconds: int = Field(30, gt=0)
 
     @field_validator("hints")
     @classmethod

@@ -2,6 +2,6 @@
 
 from deskwork.server.api import create_api
 from deskwork.server.desk import Desk
-from deskwork.server.run import uvicorn_config
+from deskwork.server.run import run_server, uvicorn_config
 
-__all__ = ["Desk", "create_api", "uvicorn_config"]
+__all__ = ["Desk", "create_api", "run_server", "uvicorn_config"]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _STEP_SECONDS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
 
 

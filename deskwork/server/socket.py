@@ -86,6 +86,9 @@ class Conversation:
                     keys, "websocket", self._session, connected=True
                 )
                 return self._result(self._session)
+            case "step" if mcp.is_tool_action(data):
+                outcome = await mcp.take_tool_action(self._exchange(), data, request_id)
+                return {"type": "observation", "data": outcome}
             case "step":
                 session = self._current()
                 await self._desk.take(session, as_object(data, "data"), request_id)
@@ -94,12 +97,17 @@ class Conversation:
                 state = self._current().episode.state()
                 return {"state": state} if self._flat else {"type": "state", "data": state}
             case "mcp":
-                reply = mcp.answer(data)
+                exchange = self._exchange()
+                reply = await exchange.answer(data)
+                self._session = exchange.opened or self._session
                 return reply and {"type": "mcp", "data": reply}
             case "close":
                 self.closed = True
                 return None
         raise UnknownTypeError(unknown_name("action" if self._flat else "type", kind, _KINDS))
+
+    def _exchange(self) -> mcp.Exchange:
+        return mcp.Exchange(self._desk, self._session.id if self._session else None, connected=True)
 
     def _current(self) -> Session:
         session = self._session
@@ -118,6 +126,7 @@ class Conversation:
         return {**body, "observation": {**vars(body["observation"]), **outcome}}
 
 
+@router.websocket("/text/ws")
 @router.websocket("/ws")
 async def converse(socket: WebSocket) -> None:
     conversation = Conversation(socket.app.state.desk)
