@@ -19,6 +19,27 @@ tasks:
   - { id: supply_chain/11, difficulty: hard }
   - { id: supply_chain/12, difficulty: hard }
   - { id: supply_chain/13, difficulty: hard }
+  - { id: policy/task_easy, difficulty: easy }
+  - { id: policy/task_medium, difficulty: medium }
+  - { id: policy/task_hard, difficulty: hard }
+  - { id: cards/easy_01, difficulty: easy }
+  - { id: cards/easy_02, difficulty: easy }
+  - { id: cards/easy_03, difficulty: easy }
+  - { id: cards/easy_04, difficulty: easy }
+  - { id: cards/easy_05, difficulty: easy }
+  - { id: cards/medium_01, difficulty: medium }
+  - { id: cards/medium_02, difficulty: medium }
+  - { id: cards/medium_03, difficulty: medium }
+  - { id: cards/medium_04, difficulty: medium }
+  - { id: cards/medium_05, difficulty: medium }
+  - { id: cards/hard_01, difficulty: hard }
+  - { id: cards/hard_02, difficulty: hard }
+  - { id: cards/hard_03, difficulty: hard }
+  - { id: cards/hard_04, difficulty: hard }
+  - { id: cards/hard_05, difficulty: hard }
+  - { id: cards/easy, difficulty: easy }
+  - { id: cards/medium, difficulty: medium }
+  - { id: cards/hard, difficulty: hard }
 
 validation:
   reward:

@@ -6,13 +6,17 @@ from pydantic import Field, RootModel
 
 from deskwork.core import Layer, Observation, State, StepResult
 from deskwork.families import BUILT_IN
+from deskwork.families.cards import CardsAction
+from deskwork.families.policy import PolicyAction
 from deskwork.families.supply_chain import SupplyChainAction
 
 __all__ = [
+    "CardsAction",
     "DeskworkAction",
     "DeskworkObservation",
     "DeskworkState",
     "Layer",
+    "PolicyAction",
     "StepResult",
     "SupplyChainAction",
     "read_result",
@@ -20,9 +24,10 @@ __all__ = [
 
 DeskworkObservation = Observation
 DeskworkState = State
+_BuiltInAction = SupplyChainAction | PolicyAction | CardsAction
 
 
-class DeskworkAction(RootModel[Annotated[SupplyChainAction, Field(discriminator="action_type")]]):
+class DeskworkAction(RootModel[Annotated[_BuiltInAction, Field(discriminator="action_type")]]):
     """Any built-in action: `DeskworkAction(action_type="get_inventory")`."""
 
 

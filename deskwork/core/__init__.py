@@ -4,7 +4,7 @@ from deskwork.core.actions import Action, Invalid, RawAction
 from deskwork.core.catalog import Catalog
 from deskwork.core.data import Data, ImportJob
 from deskwork.core.episode import Episode, Question, Setup
-from deskwork.core.family import Cheat, Family, History, Prompt, Task, Transition
+from deskwork.core.family import SYSTEM_PROMPT, Cheat, Family, History, Prompt, Task, Transition
 from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
 from deskwork.core.results import Observation, State, StepResult, View
@@ -13,6 +13,7 @@ from deskwork.core.score import Layer, Score
 from deskwork.core.seeds import Rng
 
 __all__ = [
+    "SYSTEM_PROMPT",
     "Action",
     "Catalog",
     "Cell",

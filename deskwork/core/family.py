@@ -21,6 +21,12 @@ from deskwork.core.seeds import Rng
 WorldT = TypeVar("WorldT")
 ActionT = TypeVar("ActionT", bound=Action)
 
+SYSTEM_PROMPT = (
+    "You are doing a desk job. The first message gives the task and your tools. "
+    "Answer each message with exactly one action, in the form that the task asks for."
+)
+"""Stands before an episode's first observation, wherever a model plays it."""
+
 Difficulty = Literal["easy", "medium", "hard"]
 
 Cheat = Callable[[Callable[[], Any], Random], Iterable[RawAction]]
@@ -98,6 +104,10 @@ class Prompt:
     context: str
     user: str
 
+    def messages(self) -> list[dict[str, str]]:
+        user = {"role": "user", "content": f"{self.context}\n\n{self.user}".strip()}
+        return [{"role": "system", "content": self.system}, user] if self.system else [user]
+
 
 class Family(ABC, Generic[WorldT, ActionT]):
     """A kind of desk job. It keeps no state: `Episode` does, and every surface wraps that."""
@@ -117,6 +127,8 @@ class Family(ABC, Generic[WorldT, ActionT]):
     """The family's flags for `deskwork data import`. None if it takes no data pack."""
     resumable_import: ClassVar[bool] = False
     """Whether `build_pack` can go on from what an interrupted run left in `job.folder`."""
+    has_reference: ClassVar[bool] = True
+    """False where no solution is known. `reference` then raises `NotFoundError`."""
     judge_seconds: ClassVar[float] = 30.0
     criteria: ClassVar[Sequence[Criterion]] = ()
     """The layers that a person scores afterwards."""

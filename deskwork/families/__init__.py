@@ -1,6 +1,8 @@
 """The built-in families."""
 
 from deskwork.core import Catalog
+from deskwork.families.cards import Cards
+from deskwork.families.policy import Policy
 from deskwork.families.supply_chain import SupplyChain
 
-BUILT_IN = Catalog([SupplyChain()])
+BUILT_IN = Catalog([SupplyChain(), Policy(), Cards()])

@@ -10,7 +10,8 @@ from starlette.exceptions import HTTPException
 from deskwork.core.errors import DeskworkError
 from deskwork.server import episode_routes, grading_routes, info_routes, mcp, socket, task_routes
 from deskwork.server.desk import Desk
-from deskwork.server.http import BodyLimit, refuse, respond
+from deskwork.server.guard import install_guards
+from deskwork.server.http import refuse, respond
 
 # OpenEnv's validator reads this as the version of its HTTP standard.
 _API_VERSION = "1.0.0"
@@ -19,8 +20,8 @@ _API_VERSION = "1.0.0"
 def create_api(desk: Desk) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        yield
-        desk.journal.close()
+        async with desk.running():
+            yield
 
     app = FastAPI(
         title="Deskwork",
@@ -29,7 +30,7 @@ def create_api(desk: Desk) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.desk = desk
-    app.add_middleware(BodyLimit, desk=desk)
+    install_guards(app, desk)
     # The task API comes last, since its paths begin with any family's name.
     for routes in (episode_routes, grading_routes, info_routes, mcp, socket, task_routes):
         app.include_router(routes.router)
