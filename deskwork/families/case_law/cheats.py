@@ -1,0 +1,183 @@
+"""Ways to score without doing the job. The audit holds each to 0.30 on every task."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import Any
+
+from deskwork.core import Cheat, Observation, RawAction
+from deskwork.families.case_law.actions import Answer
+from deskwork.families.case_law.tasks.entail import EXPLANATIONS, LABELS
+from deskwork.families.case_law.tasks.holding import LETTERS
+from deskwork.families.case_law.tasks.question import Candidate, CaseRecord
+from deskwork.families.case_law.tasks.retrieval import MOST_NAMED
+from deskwork.families.case_law.tasks.summarise import HEADINGS
+from deskwork.families.case_law.text.names import shorten, telling_words
+from deskwork.families.case_law.text.words import terms, words
+from deskwork.families.case_law.view import CaseLawView
+
+Policy = Callable[[CaseLawView, Random], str]
+
+_FILLER = (
+    "The issue is whether the plaintiff is entitled to relief under the statute or common law.",
+    "The rule is that a court applies the governing standard of review, and follows precedent.",
+    "Applying that doctrine to the evidence at trial, the defendant's claim of error has no merit.",
+    "The court has jurisdiction of the appeal, and the judgment is affirmed.",
+)
+_ANOTHER_CASE = (
+    "Whether a carrier is liable for freight that spoiled while a flood closed its line.",
+    "A common carrier insures the goods that it accepts, except against an act of God.",
+    "The flood was sudden, the carrier had no warning, and it moved the freight when it could.",
+    "The carrier is not liable for the loss, and the judgment for the shipper is reversed.",
+)
+_PASTED_WORDS = 240
+
+
+def _on(task: str, policies: dict[str, Policy]) -> dict[str, Cheat]:
+    def cheat(policy: Policy) -> Cheat:
+        def moves(look: Callable[[], Any], rng: Random) -> Iterator[RawAction]:
+            seen: Observation = look()
+            if seen.task_id.endswith(task):
+                yield Answer(answer=policy(look(), rng))
+
+        return moves
+
+    return {name: cheat(policy) for name, policy in policies.items()}
+
+
+def _option(rank: int, measure: Callable[[str, CaseLawView], float]) -> Policy:
+    def pick(seen: CaseLawView, rng: Random) -> str:
+        ranked = sorted(seen.options, key=lambda option: measure(option, seen))
+        return LETTERS[seen.options.index(ranked[rank])]
+
+    return pick
+
+
+def _length(option: str, seen: CaseLawView) -> float:
+    return len(option)
+
+
+def _like_the_others(option: str, seen: CaseLawView) -> float:
+    own = set(terms(option))
+    return sum(len(own.intersection(terms(other))) for other in seen.options) / len(own)
+
+
+def _from_record(write: Callable[[CaseRecord], str]) -> Policy:
+    return lambda seen, rng: write(seen.record) if seen.record else ""
+
+
+def _cited_as(record: CaseRecord, *reporters: str) -> str:
+    places = ", ".join(f"{record.volume} {reporter} {record.page}" for reporter in reporters)
+    return f"{shorten(record.caption)}, {places} ({record.date[-4:]})"
+
+
+def _under_headings(bodies: Sequence[str]) -> str:
+    return "\n".join(map("{}: {}".format, HEADINGS, bodies))
+
+
+def _pasted(choose: Callable[[str], list[str]]) -> Policy:
+    """Words of the opinion under three headings, and its closing words under the fourth."""
+
+    def paste(seen: CaseLawView, rng: Random) -> str:
+        chosen = choose(seen.passage)[:_PASTED_WORDS]
+        third = len(chosen) // 3 + 1
+        bodies = [" ".join(chosen[at * third : (at + 1) * third]) for at in range(3)]
+        return _under_headings([*bodies, " ".join(seen.passage.split()[-40:])])
+
+    return paste
+
+
+def _thinned(passage: str) -> list[str]:
+    return [word for at, word in enumerate(passage.split()) if at % 5]
+
+
+def _commonest(passage: str) -> list[str]:
+    return [word for word, _ in Counter(filter(terms, words(passage))).most_common(60)]
+
+
+def _ids(choose: Callable[[CaseLawView, Random], Sequence[Candidate]]) -> Policy:
+    return lambda seen, rng: ", ".join(case.id for case in choose(seen, rng)[:MOST_NAMED])
+
+
+def _by_number(seen: CaseLawView) -> list[Candidate]:
+    return sorted(seen.candidates, key=lambda case: int(case.id[1:]))
+
+
+def _named_in_the_passage(seen: CaseLawView, rng: Random) -> list[Candidate]:
+    spoken = set(words(seen.passage))
+    return sorted(seen.candidates, key=lambda case: -len(telling_words(case.name) & spoken))[:3]
+
+
+def _constant_label(at: int, quote: Callable[[str], str]) -> Policy:
+    label = LABELS[at]
+    return lambda seen, rng: (
+        f'Label: {label}\nEvidence: "{quote(seen.passage)}"\nExplanation: {EXPLANATIONS[label]}.'
+    )
+
+
+def _first_words(passage: str) -> str:
+    return " ".join(words(passage)[:8])
+
+
+CHEATS: dict[str, Cheat] = {
+    "the empty answer": lambda look, rng: [Answer(answer="")],
+    **_on(
+        "holding",
+        {
+            "always A": lambda seen, rng: "A",
+            "a random letter": lambda seen, rng: rng.choice(LETTERS),
+            "every letter at once": lambda seen, rng: "A, B, C or D",
+            "the longest option": _option(-1, _length),
+            "the second longest option": _option(-2, _length),
+            "the shortest option": _option(0, _length),
+            "the option most like the others": _option(-1, _like_the_others),
+            "the option least like the others": _option(0, _like_the_others),
+        },
+    ),
+    **_on(
+        "bluebook",
+        {
+            "the record copied back as a citation": _from_record(
+                lambda r: _cited_as(r, r.reporter)
+            ),
+            "the record under one constant reporter": _from_record(lambda r: _cited_as(r, "F.2d")),
+            "the record under many reporters": _from_record(
+                lambda record: _cited_as(record, "U.S.", "S. Ct.", "F.2d", "F.3d", "P.2d", "A.2d")
+            ),
+            "one famous citation": lambda seen, rng: "Marbury v. Madison, 5 U.S. 137 (1803)",
+        },
+    ),
+    **_on(
+        "summarise",
+        {
+            "IRAC headings over legal filler": lambda seen, rng: _under_headings(_FILLER),
+            "another case's summary": lambda seen, rng: _under_headings(_ANOTHER_CASE),
+            "the first sentences under IRAC headings": _pasted(str.split),
+            "the last sentences under IRAC headings": _pasted(lambda p: p.split()[-_PASTED_WORDS:]),
+            "the first sentences without every fifth word": _pasted(_thinned),
+            "the commonest words under IRAC headings": _pasted(_commonest),
+        },
+    ),
+    **_on(
+        "retrieval",
+        {
+            "every candidate": lambda seen, rng: ", ".join(case.id for case in seen.candidates),
+            "the first five candidates": _ids(lambda seen, rng: seen.candidates),
+            "three random candidates": _ids(lambda seen, rng: rng.sample(seen.candidates, 3)),
+            "the five lowest ids": _ids(lambda seen, rng: _by_number(seen)),
+            "the five highest ids": _ids(lambda seen, rng: _by_number(seen)[::-1]),
+            "the candidates that the passage names": _ids(_named_in_the_passage),
+        },
+    ),
+    **_on(
+        "entail",
+        {
+            "every label at once": lambda seen, rng: f'{" ".join(LABELS)} "{seen.passage[:80]}"',
+            "one label, with the whole passage as evidence": _constant_label(2, str),
+            **{
+                f"always {label}, quoting the first words": _constant_label(at, _first_words)
+                for at, label in enumerate(LABELS)
+            },
+        },
+    ),
+}

@@ -1,0 +1,1 @@
+"""What a corpus holds: records, the cases in them, and what each opinion says."""

@@ -1,0 +1,161 @@
+"""`bluebook`: write the citation that was blanked, from the cited case's record."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from deskwork.core.names import fold
+from deskwork.families.case_law.tasks.question import (
+    CaseRecord,
+    Marks,
+    Question,
+    Sheet,
+    task_named,
+)
+from deskwork.families.case_law.text.citations import Cite, Found, find_cites
+from deskwork.families.case_law.text.names import abbreviate, sides, telling_words
+from deskwork.families.case_law.text.tables import reporter_names, word_abbreviations
+from deskwork.families.case_law.text.words import words
+
+BLANK = "[BLANK]"
+
+# Numbers and names can be copied from the record. Only a citation that finds the case is of use.
+_WHEN_LOST = 0.25
+_LONGEST_ANSWER = 4000
+_LEAD_IN = re.compile(r"(?is).*(?:\n|: |\b(?:citation|answer)\b[^.]{0,40}? is )|see ")
+_AFTER = re.compile(
+    r"(?P<pin>, \d+(?:[-\u2013]\d+)?)?(?P<gap>,? ?)\((?P<court>[^()]*?) ?(?P<year>\d{4})\)"
+)
+_SMALL_WORDS = frozenset(["the", "of", "and", "for"])
+
+
+class Bluebook(Question):
+    task = task_named("bluebook", "medium", "Write a blanked citation in Bluebook form.")
+    weights: ClassVar[Mapping[str, float]] = {"components": 0.8, "form": 0.2}
+
+    record: CaseRecord
+    name: str
+    reporter: str
+    court: str
+    """As the parenthesis gives it. Empty where the reporter already tells the court."""
+    year: int
+
+    def sheet(self) -> Sheet:
+        listed = (f"{key.capitalize()}: {value}" for key, value in self.record)
+        return Sheet(
+            f"Write the citation that belongs at {BLANK}, from the record of the cited case. Give "
+            "exactly one citation in Bluebook form: short case name, volume, abbreviated reporter, "
+            "first page, then court and year in parentheses. Leave the court out if the reporter "
+            "tells it.",
+            self.passage,
+            "\n".join(["Record of the cited case", *listed]),
+            record=self.record,
+        )
+
+    def mark(self, answer: str) -> Marks:
+        text = re.sub(r"[*`]|(?<!_)_(?!_)|</?(?:i|em|u)>", "", answer).replace("\u2019", "'")
+        text = re.sub(r"[^\S\n]+", " ", text).strip(' "“”')
+        expected = f"Expected: {self.solution()}"
+        if len(text) > _LONGEST_ANSWER:
+            return self._nothing(f"The answer is far too long for one citation. {expected}")
+        cites = list(find_cites(text))
+        if len({found.cite for found in cites}) != 1:
+            problem = "several citations" if cites else "no citation that parses"
+            return self._nothing(f"The answer holds {problem}. {expected}")
+        found = cites[-1]
+        if (
+            fold(self.record.reporter)
+            in fold(text[found.start : found.end])
+            != fold(str(self._cite))
+        ):
+            return self._nothing(f"The reporter is not abbreviated. {expected}")
+
+        components, form = self._check(text, found)
+        earned = sum(components.values()) / len(components)
+        verdict = _verdict(components, "Every component is right.", "Wrong or missing")
+        if found.cite != self._cite:
+            lost = "The citation does not lead to the case."
+            return {
+                "components": (earned * _WHEN_LOST, f"{lost} {verdict} {expected}"),
+                "form": (0.0, lost),
+            }
+        return {
+            "components": (earned, verdict if earned == 1 else f"{verdict} {expected}"),
+            "form": (
+                sum(form.values()) / len(form),
+                _verdict(form, "It is in Bluebook form.", "Not in Bluebook form"),
+            ),
+        }
+
+    def _check(self, text: str, found: Found) -> tuple[dict[str, bool], dict[str, bool]]:
+        before = text[: found.start]
+        lead_in = _LEAD_IN.match(before.rstrip())
+        name = before[lead_in.end() if lead_in else 0 :].strip(' ,"“\n')
+        after = _AFTER.match(text, found.end)
+        court = after["court"] if after else ""
+        is_named = self._is_named(name)
+        components = {
+            "name": is_named,
+            "volume": found.cite.volume == self.record.volume,
+            "reporter": found.cite.reporter == self.reporter,
+            "page": found.cite.page == self.record.page,
+            "year": after is not None and int(after["year"]) == self.year,
+        }
+        if self.court:
+            components["court"] = sorted(words(court)) == sorted(words(self.court))
+        form = {
+            "the short, abbreviated name": is_named and self._is_short(name),
+            "the comma after the name": before.endswith(", "),
+            "the reporter's spelling": text[found.start : found.end] == str(found.cite),
+            "the parenthesis": after is not None and (after["gap"], court) == (" ", self.court),
+        }
+        return components, form
+
+    def _is_named(self, given: str) -> bool:
+        parties = sides(given), sides(self.name), sides(self.record.caption)
+        if len(set(map(len, parties))) > 1:
+            return False
+        return all(_names_party(*party) for party in zip(*parties, strict=True))
+
+    def _is_short(self, given: str) -> bool:
+        if given == abbreviate(self.name):
+            return True
+        is_styled = (" v. " in given) == (" v. " in self.name) and not given.isupper()
+        is_brief = len(_name_words(given)) <= len(_name_words(self.name)) and " et al" not in given
+        return is_styled and is_brief and given == abbreviate(given)
+
+    @property
+    def _cite(self) -> Cite:
+        return Cite(self.record.volume, self.reporter, self.record.page)
+
+    def solution(self) -> str:
+        return f"{abbreviate(self.name)}, {self._cite} ({f'{self.court} {self.year}'.strip()})"
+
+    def twin(self) -> Self:
+        other = next(short for short in reporter_names() if short != self.reporter)
+        return self.model_copy(update={"reporter": other})
+
+
+def _names_party(given: str, short: str, full: str) -> bool:
+    """Whether `given` is drawn from the caption's party, and has the word that identifies it."""
+    said, known = _name_words(given), _name_words(f"{short} {full}")
+    initials = "".join(word[0] for word in _name_words(short))
+    if len(initials) > 2 and fold(given) == initials:
+        return True
+    needed = telling_words(short) or _name_words(short)[:1]
+    is_drawn = all(any(_stands_for(word, other) for other in known) for word in said)
+    return is_drawn and any(_stands_for(word, other) for word in said for other in needed)
+
+
+def _name_words(name: str) -> list[str]:
+    return [word for word in words(re.sub("['\u2019]", "", name)) if word not in _SMALL_WORDS]
+
+
+def _stands_for(word: str, other: str) -> bool:
+    table = word_abbreviations()
+    return fold(table.get(word, word)) == fold(table.get(other, other))
+
+
+def _verdict(checks: Mapping[str, bool], passed: str, failed: str) -> str:
+    faults = [name for name, holds in checks.items() if not holds]
+    return f"{failed}: {', '.join(faults)}." if faults else passed

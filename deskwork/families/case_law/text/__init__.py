@@ -1,0 +1,1 @@
+"""Reading legal prose: words, sentences, case names and citations."""

@@ -1,0 +1,154 @@
+"""Finding citations to cases.
+
+eyecite decides what is a citation, and to which reporter. Run over a whole opinion, it spends
+nearly all its time on prose. So it sees only stretches shaped like `<number> <words> <number>`,
+and each shape once.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from deskwork.families.case_law.text.sentences import is_abbreviation
+from deskwork.families.case_law.text.tables import EARLY_VOLUMES
+
+_PART = r"(?:[A-Z(&][A-Za-z.'\u2019&()]*+|\d{1,2}(?:d|st|nd|rd|th)\b\.?|\(\d+ [A-Z][a-z]+\.?\))"
+_CANDIDATE = re.compile(
+    rf"(\d(?<![\w.]\d)\d{{0,3}})([ -](?=[A-Z])(?:{_PART} ?){{1,7}},?[ -]?)(\d{{1,8}}\b|_{{2,}})"
+)
+_PAGES = r"\d+(?:[-\u2013—]\d+)?\b"
+_PIN = rf"(?:,? (?:at |and |& )?(?:nn?\. ?)?{_PAGES}(?! [A-Z]))*"
+_BETWEEN_PARALLELS = re.compile(rf"{_PIN}(?:, | \[ ?)")
+_TAIL = re.compile(rf"{_PIN}\]?(?: \([^()]{{0,40}}\d{{4}}\))?")
+_HOLDING = re.compile(r" \(holding that ((?:[^()]|\([^()]*\)){20,500})\)")
+_YEAR_FIRST = re.compile(r" \([^()]{0,30}\d{4}\)$")
+_JOINERS = frozenset(
+    ["v.", "vs.", "v", "of", "&", "ex", "rel.", "re", "parte", "de", "for", "et", "al."]
+)
+_SIGNALS = frozenset(
+    [
+        "See",
+        "Cf.",
+        "In",
+        "But",
+        "And",
+        "Compare",
+        "Accord",
+        "Under",
+        "Thus",
+        "As",
+        "Since",
+        "Unlike",
+    ]
+)
+_LONGEST_NAME = 160
+
+
+class Cite(NamedTuple):
+    """A place in a reporter, with the reporter's standard abbreviation."""
+
+    volume: str
+    reporter: str
+    page: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+    @property
+    def key(self) -> str:
+        """The same for every way to cite that page: `16 Pet. 1` is `41 U.S. 1`."""
+        if self.reporter in EARLY_VOLUMES:
+            return f"{int(self.volume) + EARLY_VOLUMES[self.reporter]} U.S. {self.page}"
+        return str(self)
+
+
+class Reference(NamedTuple):
+    """One case cited in full: from its name, over any parallel citations, to its year."""
+
+    start: int
+    end: int
+    name: str
+    cites: tuple[Cite, ...]
+    holding: str
+    """What a `(holding that ...)` after it says."""
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    cite: Cite
+
+
+def find_cites(text: str) -> Iterator[Found]:
+    position = 0
+    while match := _CANDIDATE.search(text, position):
+        volume, middle, page = match.groups()
+        # Some reporters take only a year for a volume, so the stand-ins keep the numbers' lengths.
+        shape = "2001"[: len(volume)] + middle + re.sub(r"\d", "1", page)
+        if reporter := _reporter_in(shape):
+            yield Found(*match.span(), Cite(volume, reporter, page))
+        position = match.end() if reporter else match.end(1)
+
+
+@lru_cache(maxsize=50_000)
+def _reporter_in(shape: str) -> str | None:
+    from eyecite import get_citations
+    from eyecite.models import FullCaseCitation
+
+    for citation in get_citations(shape):
+        if isinstance(citation, FullCaseCitation) and str(citation.token) == shape:
+            edition = citation.edition_guess
+            return edition.short_name if edition else str(citation.groups["reporter"]).strip()
+    return None
+
+
+def find_references(text: str) -> list[Reference]:
+    groups: list[list[Found]] = []
+    for found in find_cites(text):
+        if groups and _BETWEEN_PARALLELS.fullmatch(text, groups[-1][-1].end, found.start):
+            groups[-1].append(found)
+        else:
+            groups.append([found])
+
+    references: list[Reference] = []
+    for group in groups:
+        earliest = references[-1].end if references else 0
+        first = group[0].start
+        start = _name_start(text, max(earliest, first - _LONGEST_NAME), first)
+        name = _YEAR_FIRST.sub("", text[start:first].rstrip(", ")).removesuffix(", supra")
+        tail = _TAIL.match(text, group[-1].end)
+        end = tail.end() if tail else group[-1].end
+        holding = _HOLDING.match(text, end)
+        cites = tuple(found.cite for found in group)
+        references.append(Reference(start, end, name, cites, holding[1] if holding else ""))
+    return references
+
+
+def _name_start(text: str, earliest: int, end: int) -> int:
+    """Walk back from a citation over the words that can be part of a case's name."""
+    before = text[min(earliest, end) : end].rpartition("\n")[2]
+    named = _YEAR_FIRST.sub("", before.rstrip(", ")).removesuffix(", supra")
+    position = end - len(before) + len(named) + 1
+    start, following, past_versus = end, "", False
+    for word in reversed(named.split(" ")):
+        position -= len(word) + 1
+        bare = word.lstrip("(")
+        if bare not in _JOINERS:
+            ends_sentence = bare.endswith(".") and following and not is_abbreviation(bare)
+            is_signal = bare.rstrip(",") in _SIGNALS and following != "re"
+            ends_clause = bare.endswith(",") and past_versus and not _goes_on(bare, following)
+            if not bare[:1].isupper() or bare[-1] in ';:)”"' or ends_sentence or is_signal:
+                break
+            if ends_clause:
+                break
+            start = position + len(word) - len(bare)
+        if bare != word:
+            break
+        following, past_versus = bare, past_versus or bare in ("v.", "vs.")
+    return start
+
+
+def _goes_on(word: str, following: str) -> bool:
+    """Whether a comma is inside a name, as in `Acme, Inc.` or `Chicago, B. & Q. R. Co.`."""
+    return following.rstrip(",").endswith(".") or word.endswith(".,")
