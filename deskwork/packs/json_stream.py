@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
-LONGEST = 32_000_000
+LONGEST = 20_000_000
 """Characters in one record. Parsing takes several times its size in memory."""
 TOO_LONG = f"The record is over {LONGEST:,} characters long."
 

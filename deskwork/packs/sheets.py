@@ -5,8 +5,6 @@ import io
 import json
 import re
 import warnings
-import zipfile
-import zlib
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -172,7 +170,7 @@ def _worksheets(name: str, content: bytes) -> dict[str, list[Row]]:
                     sheets[sheet.title] = _not_blank(
                         [Row(line, list(map(_cell, cells))) for line, cells in rows]
                     )
-    except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError, ValueError) as error:
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
         raise InvalidRequestError(
             f"{name} cannot be read as an xlsx workbook ({error}). Save it again, as xlsx or CSV."
         ) from None

@@ -6,9 +6,10 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
 
@@ -26,11 +27,13 @@ class ProcessWorkers(Workers):
         self._count = count or _usable_cores()
         self._patience = patience
         self._pool: ProcessPoolExecutor | None = None
+        self._maps = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._maps.close()
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
@@ -42,19 +45,24 @@ class ProcessWorkers(Workers):
         label: str,
         total: int | None = None,
     ) -> Iterator[ResultT]:
-        rest = iter(items)
-        with progress_bar() as bar:
-            task = bar.add_task(label, total=total)
-            for results in (self._work_here(work, rest), self._work_in_pool(work, rest, label)):
-                for result in results:
-                    yield result
-                    bar.advance(task)
+        # Closed on exit, or a failed import would leave its progress bar on the terminal.
+        return self._maps.enter_context(closing(self._results(work, iter(items), label, total)))
 
     def check_dense(self, model: str = DENSE_MODEL) -> None:
         load_model(model)
 
     def embed(self, texts: Iterable[tuple[int, str]], path: Path, model: str = DENSE_MODEL) -> None:
         write_index(texts, path, model)
+
+    def _results(
+        self, work: Callable[[ItemT], ResultT], rest: Iterator[ItemT], label: str, total: int | None
+    ) -> Generator[ResultT]:
+        with progress_bar() as bar:
+            task = bar.add_task(label, total=total)
+            for results in (self._work_here(work, rest), self._work_in_pool(work, rest, label)):
+                for result in results:
+                    yield result
+                    bar.advance(task)
 
     def _work_here(
         self, work: Callable[[ItemT], ResultT], items: Iterator[ItemT]
