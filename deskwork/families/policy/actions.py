@@ -95,7 +95,7 @@ class ProposeClarification(Action):
 
 
 class ProposeNewRule(Action):
-    """Add a policy. Use the same rule_domain again to replace it."""
+    """Add a policy; the same rule_domain again replaces it. Only new_rule is executed."""
 
     action_type: Literal["propose_new_rule"] = "propose_new_rule"
     rule_domain: Name

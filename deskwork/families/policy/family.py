@@ -1,12 +1,14 @@
 """Policy writing as a `Family`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
+from typing import Any
 
 from deskwork.core import (
     Data,
     Family,
     History,
+    ImportJob,
     Invalid,
     RawAction,
     Rng,
@@ -16,7 +18,10 @@ from deskwork.core import (
     Transition,
 )
 from deskwork.families.policy.actions import PolicyAction
+from deskwork.families.policy.cheats import CHEATS
 from deskwork.families.policy.generate import generate
+from deskwork.families.policy.imported.build import ImportOptions, build_pack
+from deskwork.families.policy.imported.cases import draw_case
 from deskwork.families.policy.reference import reference
 from deskwork.families.policy.score import score
 from deskwork.families.policy.step import step
@@ -37,9 +42,11 @@ class Policy(Family[Desk, PolicyAction]):
     actions = PolicyAction
     view = PolicyView
     tasks = TASKS
+    cheats = CHEATS
+    import_options = ImportOptions
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Desk:
-        case = generate(task, rng.getrandbits(128))
+        case = draw_case(task, rng, split, data) if data else generate(task, rng.getrandbits(128))
         return Desk(case, case.opening)
 
     def step(
@@ -61,3 +68,6 @@ class Policy(Family[Desk, PolicyAction]):
 
     def equivalent(self, solution: Sequence[PolicyAction], rng: Random) -> list[RawAction]:
         return [reworded(action, rng) for action in solution]
+
+    def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
+        return build_pack(job)

@@ -8,7 +8,7 @@ import numpy as np
 from deskwork.core.names import find_name, quote, unknown_name
 from deskwork.families.policy.incidents import Field, Incidents
 from deskwork.families.policy.language.grammar import RuleError
-from deskwork.families.policy.language.rules import read_rules
+from deskwork.families.policy.language.rules import NO_RULE, read_rules
 from deskwork.families.policy.metrics import Metrics
 from deskwork.families.policy.world import Desk, Mark, Trial
 
@@ -25,14 +25,20 @@ _MOVES = re.compile(
 )
 
 
-def read_forecast(claims: Mapping[str, float], metrics: Metrics) -> dict[str, float]:
-    """The claims under the metrics' own names. Raises `RuleError` for an unknown one."""
-    forecast = {}
+def read_forecast(
+    claims: Mapping[str, float], metrics: Metrics
+) -> tuple[dict[str, float], list[str]]:
+    """The claims under the metrics' own names, and a note on each that names no metric."""
+    forecast, notes = {}, []
     for name, change in claims.items():
-        if (metric := find_name(name, metrics)) is None:
-            raise RuleError(f"expected_outcomes: {unknown_name('metric', name, metrics)}")
-        forecast[metric] = change
-    return forecast
+        if metric := find_name(name, metrics):
+            forecast[metric] = change
+        else:
+            notes.append(f"expected_outcomes: {unknown_name('metric', name, metrics)}")
+    if notes and not forecast:
+        # Going ahead would earn a cap that no later step could lift.
+        raise RuleError(notes[0])
+    return forecast, notes
 
 
 def judge_forecast(desk: Desk, forecast: Mapping[str, float], trial: Trial) -> Mark | None:
@@ -51,25 +57,26 @@ def judge_forecast(desk: Desk, forecast: Mapping[str, float], trial: Trial) -> M
     return min(filter(None, caps), key=lambda cap: cap.value, default=None)
 
 
-def tripped(conditions: Iterable[str], before: Metrics, after: Metrics) -> list[str]:
-    """The rollback conditions that hold. Raises `RuleError` for one that does not parse."""
+def tripped(
+    conditions: Iterable[str], before: Metrics, after: Metrics
+) -> tuple[list[str], list[str]]:
+    """The rollback conditions that hold, and a note on each that does not parse."""
     values = dict(after) | {
         f"{name}_change": round(after[name] - before[name], 3) for name in after
     }
     fields = tuple(Field(name, "number") for name in values)
     readings = Incidents.of(fields, [list(values.values())], [False])
-    found = []
+    found, notes = [], []
     for text in conditions:
         try:
             rules = read_rules(_MOVES.sub(_as_change, text), fields)
         except RuleError as error:
-            raise RuleError(
-                f"The rollback condition {quote(text)} is no rule over the metrics, such as "
-                f'"precision < 0.8". {error}'
-            ) from None
+            cause = 'Write one like "precision < 0.8".' if str(error) == NO_RULE else error
+            notes.append(f"The rollback condition {quote(text)} is not in force. {cause}")
+            continue
         if rules.condition.holds(readings)[0]:
             found.append(text)
-    return found
+    return found, notes
 
 
 def _as_change(move: re.Match[str]) -> str:

@@ -1,8 +1,9 @@
 """Incidents as columns of numbers, so that a rule runs on thousands at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, zip_longest
 from math import isnan
 from typing import Literal
 
@@ -87,3 +88,8 @@ class Incidents:
     def attributes(self, row: int) -> dict[str, Cell]:
         stored = self.values[:, row].tolist()
         return {f.name: f.decode(value) for f, value in zip(self.fields, stored, strict=True)}
+
+
+def in_turn(queues: Iterable[Iterable[int]]) -> Iterator[int]:
+    """A row from each queue in turn, until all are spent."""
+    return (row for row in chain.from_iterable(zip_longest(*queues)) if row is not None)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from deskwork.families.policy.actions import EvolvePolicy, PolicyAction
 from deskwork.families.policy.amend import Change, amend, changes
 from deskwork.families.policy.briefing import describe_changes, describe_mistakes
 from deskwork.families.policy.forecast import judge_forecast, read_forecast, tripped
+from deskwork.families.policy.incidents import in_turn
 from deskwork.families.policy.language.grammar import RuleError
 from deskwork.families.policy.reasoning import (
     find_hedges,
@@ -20,7 +21,7 @@ from deskwork.families.policy.reasoning import (
     wording,
 )
 from deskwork.families.policy.score import merit, score
-from deskwork.families.policy.world import Desk, Incident, Trial
+from deskwork.families.policy.world import Desk, Incident, Mark, Trial
 
 FINISHED = 0.9
 FEEDBACK_INCIDENTS = 6
@@ -31,14 +32,12 @@ def step(desk: Desk, action: PolicyAction | Invalid, history: History) -> Transi
     desk = replace(desk, steps=desk.steps + 1, last_changes=())
     if isinstance(action, Invalid):
         return Transition(desk, action.reason)
-    error = None
     try:
-        desk, message = _enact(desk, action)
+        desk, lines, notes = _enact(desk, action)
     except RuleError as problem:
-        error = str(problem)
-        desk = replace(desk, diagnosis=judge_diagnosis(desk, action))
+        lines, notes = ["Nothing changed."], [str(problem)]
         hedges = {*desk.hedges, *find_hedges([*wording(action), action.justification])}
-        desk, message = replace(desk, hedges=tuple(sorted(hedges))), f"Nothing changed. {error}"
+        desk = replace(desk, diagnosis=judge_diagnosis(desk, action), hedges=tuple(sorted(hedges)))
 
     earlier = (past for past in history.actions if isinstance(past, type(action)))
     repeated = _gist(action) in map(_gist, earlier)
@@ -50,52 +49,56 @@ def step(desk: Desk, action: PolicyAction | Invalid, history: History) -> Transi
         improvements=desk.improvements + improved,
         best_merit=max(desk.best_merit, reached),
     )
-    return Transition(desk, message, done=score(desk).total >= FINISHED, error=error)
+    done = score(desk).total >= FINISHED
+    return Transition(desk, "\n".join(lines + notes), done, error=" ".join(notes) or None)
 
 
-def _enact(desk: Desk, action: PolicyAction) -> tuple[Desk, str]:
-    case, before = desk.case, desk.in_force
-    trial = case.run(amend(before.framework, action, case.open.fields))
-    forecast, alarms = {}, []
+def _enact(desk: Desk, action: PolicyAction) -> tuple[Desk, list[str], list[str]]:
+    """The desk after a proposal, the report, and notes on the parts that were passed over."""
+    before = desk.in_force
+    trial = desk.case.run(amend(before.framework, action, desk.case.open.fields))
+    claims, conditions = {}, []
     if isinstance(action, EvolvePolicy):
-        forecast = read_forecast(action.expected_outcomes, before.metrics)
-        alarms = tripped(action.rollback_conditions, before.metrics, trial.metrics)
+        claims, conditions = action.expected_outcomes, action.rollback_conditions
+    forecast, unknown = read_forecast(claims, before.metrics)
+    alarms, unread = tripped(conditions, before.metrics, trial.metrics)
     made = changes(before.framework, trial.framework)
-    cap = judge_forecast(desk, forecast, trial)
     lines = describe_changes(made, trial, before)
-    desk = replace(desk, diagnosis=None, last_changes=made)
-    if cap:
+    if cap := judge_forecast(desk, forecast, trial):
         desk = replace(desk, measured=(*desk.measured, (trial, cap)))
 
     if alarms:
-        undone = tuple(Change(change.policy_id, "rolled_back") for change in made)
+        made = tuple(Change(change.policy_id, "rolled_back") for change in made)
         lines.append(f"Rolled back, because {quote(alarms[0])} held. The earlier rules stand.")
-        return replace(desk, last_changes=undone), "\n".join(lines)
-
-    starting = {article.text for article in case.start}
-    texts = [article.text for article in trial.framework if article.text not in starting]
-    desk = replace(desk, in_force=trial, hedges=find_hedges([*texts, action.justification]))
-    outcome = case.outcome(trial.framework)
-    if outcome == desk.outcome and np.array_equal(trial.flagged, before.flagged):
-        lines.append("No decision changed, so this proposal earns nothing.")
     else:
+        desk = _adopt(desk, action, trial, cap)
+        if np.array_equal(trial.flagged, before.flagged):
+            lines.append("No decision changed.")
+        fresh = _fresh_mistakes(desk)
+        lines += describe_mistakes(desk, fresh)
+        desk = replace(desk, feedback=(*desk.feedback, *fresh))
+    return replace(desk, diagnosis=None, last_changes=made), lines, unknown + unread
+
+
+def _adopt(desk: Desk, action: PolicyAction, trial: Trial, cap: Mark | None) -> Desk:
+    outcome = desk.case.outcome(trial.framework)
+    # A rewording mends nothing and predicts nothing, so the earlier marks stand.
+    if outcome != desk.outcome or not np.array_equal(trial.flagged, desk.in_force.flagged):
         reasoning = judge_reasoning(desk, action, trial)
         desk = replace(desk, outcome=outcome, reasoning=reasoning, cap=cap)
-    fresh = _fresh_mistakes(desk, trial)
-    lines += describe_mistakes(desk, fresh)
-    return replace(desk, feedback=(*desk.feedback, *fresh)), "\n".join(lines)
+    starting = {article.text for article in desk.case.start}
+    texts = [article.text for article in trial.framework if article.text not in starting]
+    return replace(desk, in_force=trial, hedges=find_hedges([*texts, action.justification]))
 
 
-def _fresh_mistakes(desk: Desk, trial: Trial) -> list[Incident]:
+def _fresh_mistakes(desk: Desk) -> list[Incident]:
     """Misses and false alarms in turn, from the open incidents that were not yet shown."""
-    case = desk.case
-    wrong = trial.flagged != case.open.violation
+    case, flagged = desk.case, desk.in_force.flagged
+    wrong = flagged != case.open.violation
     wrong[: case.shown] = False
     wrong[[incident.row for incident in desk.feedback]] = False
-    kinds = (np.flatnonzero(wrong & kind).tolist() for kind in (~trial.flagged, trial.flagged))
-    rows = (row for row in chain.from_iterable(zip_longest(*kinds)) if row is not None)
-    first = case.shown + len(desk.feedback) + 1
-    numbered = enumerate(islice(rows, FEEDBACK_INCIDENTS), first)
+    rows = in_turn(np.flatnonzero(wrong & kind).tolist() for kind in (~flagged, flagged))
+    numbered = enumerate(islice(rows, FEEDBACK_INCIDENTS), case.shown + len(desk.feedback) + 1)
     return [case.incident(row, number) for number, row in numbered]
 
 

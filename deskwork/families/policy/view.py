@@ -13,6 +13,8 @@ from deskwork.families.policy.incidents import FieldType
 from deskwork.families.policy.score import score
 from deskwork.families.policy.world import MAX_STEPS, Desk, Incident
 
+_BOOKKEEPING = ("steps", "improvement_bonus")
+
 
 class IncidentView(BaseModel):
     id: str
@@ -128,6 +130,3 @@ def _standing(desk: Desk) -> str:
     result = score(desk)
     reasons = [layer.reason for layer in result.layers if layer.name not in _BOOKKEEPING]
     return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {MAX_STEPS - desk.steps}."
-
-
-_BOOKKEEPING = ("steps", "improvement_bonus")

@@ -37,7 +37,7 @@ class Case:
     goal: str
     start: Framework
     open: Incidents
-    """The first `shown` are the corpus. The rest give the metrics and the feedback."""
+    """These give the metrics. The first `shown` are the corpus, and the rest give feedback."""
     shown: int
     scored: Incidents
     solution: Framework
@@ -53,10 +53,6 @@ class Case:
         return tuple(self.incident(row, row + 1) for row in range(self.shown))
 
     @cached_property
-    def monitored(self) -> Incidents:
-        return self.open.take(range(self.shown, len(self.open)))
-
-    @cached_property
     def opening(self) -> "Trial":
         return self.run(self.start)
 
@@ -70,7 +66,7 @@ class Case:
 
     def run(self, framework: Framework) -> "Trial":
         flagged = decide(framework, self.open)
-        metrics = measure(flagged[self.shown :], self.monitored, self.difficulty == "hard")
+        metrics = measure(flagged, self.open, self.difficulty == "hard")
         return Trial(framework, flagged, metrics)
 
     def outcome(self, framework: Framework) -> float:

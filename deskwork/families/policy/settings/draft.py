@@ -1,15 +1,15 @@
-"""From a setting's population to a case: which incidents are shown, watched and scored."""
+"""From a setting's population to a case: which incidents are shown, and which are scored."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain
 from random import Random
 
 import numpy as np
 
 from deskwork.core import Task
 from deskwork.families.policy.framework import Framework, decide
-from deskwork.families.policy.incidents import Incidents, Mask
+from deskwork.families.policy.incidents import Incidents, Mask, in_turn
 from deskwork.families.policy.language.conditions import Check, Compare, Condition, all_of, any_of
 from deskwork.families.policy.metrics import measure
 from deskwork.families.policy.tasks import SHOWN
@@ -17,6 +17,7 @@ from deskwork.families.policy.world import Case, Storyteller
 
 SCORED = 1000
 _NEAREST_OF = 3
+_LEAST_MISTAKES = 4
 
 Clauses = Sequence[Sequence[Check]]
 
@@ -48,19 +49,20 @@ def open_case(task: Task, draft: Draft, rng: Random) -> Case:
     size = len(draft.incidents) - SCORED
     count = SHOWN[task.difficulty]
     telling = list(dict.fromkeys(_borderline(draft, size)))[: draft.telling]
-    shown = list(dict.fromkeys(chain(telling, range(size - 1, -1, -1))))[:count]
+    wrong = decide(draft.start, draft.incidents) != draft.incidents.violation
+    mistakes = np.flatnonzero(wrong[:size])[-_LEAST_MISTAKES:].tolist()
+    shown = list(dict.fromkeys(chain(telling, mistakes, range(size - 1, -1, -1))))[:count]
     rng.shuffle(shown)
-    rest = np.setdiff1d(np.arange(size), shown)
-    watched = draft.incidents.take(rest)
+    opened = draft.incidents.take(np.concatenate([shown, np.delete(np.arange(size), shown)]))
     return Case(
         difficulty=task.difficulty,
         goal=task.description,
         start=draft.start,
-        open=draft.incidents.take(np.concatenate([shown, rest])),
+        open=opened,
         shown=count,
         scored=draft.incidents.take(np.arange(size, size + SCORED)),
         solution=draft.solution,
-        targets=measure(decide(draft.solution, watched), watched, task.difficulty == "hard"),
+        targets=measure(decide(draft.solution, opened), opened, task.difficulty == "hard"),
         subjects=draft.subjects,
         at_fault=draft.at_fault,
         tell=draft.tell,
@@ -81,7 +83,7 @@ def _borderline(draft: Draft, size: int) -> Iterator[int]:
         for side in (met, ~met):
             rows = np.flatnonzero((with_it & ~without & side & ~draft.routine)[:size])
             queues.append(_nearest(rows.tolist(), check, incidents))
-    return (row for row in chain.from_iterable(zip_longest(*queues)) if row is not None)
+    return in_turn(queues)
 
 
 def _any_clause(clauses: Clauses, holds: Mapping[Check, Mask]) -> Mask:

@@ -86,7 +86,7 @@ def draft(rng: Random) -> Draft:
     routine = np.zeros_like(breaks)
     for term in terms:
         if term != uneven:
-            signs = [trait.common[-1] for trait in rng.sample(_CONTEXT, 1)]
+            signs = [trait.common[-1] for trait in rng.sample(_CONTEXT, 2)]
             calls[term] = all_of([*_TRAITS[rng.choice(_TERMS[term][1])].rare, *signs]).holds(posts)
             types[calls[term]] = term
             routine |= calls[term]
@@ -105,7 +105,7 @@ def draft(rng: Random) -> Draft:
         ),
         clauses=clauses,
         routine=routine,
-        telling=22,
+        telling=20,
         subjects={term: pattern for term, (pattern, _) in _TERMS.items()},
         at_fault=frozenset([uneven]),
         tell=tell,

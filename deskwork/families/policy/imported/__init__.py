@@ -1,0 +1,1 @@
+"""Users' own incidents: from a table to a data pack, and from the pack to a case."""

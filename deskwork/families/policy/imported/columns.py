@@ -1,0 +1,140 @@
+"""What each column of a user's table is for: the label, a field, the content, or nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from deskwork.core import Cell, Table
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import find_name, quote, unknown_name
+from deskwork.families.policy.incidents import Field, Incidents, Numbers
+from deskwork.families.policy.language.tokens import normal
+
+_MOST_VALUES = 50
+_LONGEST_VALUE = 60
+_LONGEST_CONTENT = 400
+_LARGEST_NUMBER = 1e300
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|row|no\.?|#))$|[a-z]I[dD]$")
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "0"), False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    incidents: Incidents
+    subject: str
+    """What a violation is called."""
+    left_out: dict[str, str]
+    """The columns that no rule can test, each with the reason."""
+
+
+def read_incidents(file: str, table: Table, label: str, positive: str) -> Reading:
+    columns = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
+    name = label if label in columns else find_name(label, columns)
+    if name is None:
+        raise InvalidRequestError(f"{file}: --label: {unknown_name('column', label, columns)}")
+    violation = _violations(file, name, columns.pop(name), table, positive)
+
+    left_out = {n: why for n, cells in columns.items() if (why := _unusable(n, cells))}
+    usable = {n: cells for n, cells in columns.items() if n not in left_out}
+    if not usable:
+        reasons = "; ".join(f"{quote(n)} is {why}" for n, why in left_out.items())
+        raise InvalidRequestError(
+            f"{file} has no column that a rule can test: {reasons or 'it holds only the label'}. "
+            "Add numbers, yes/no answers or categories."
+        )
+    _check_names(file, list(usable))
+    fields, values = zip(*(_column(file, n, c, table) for n, c in usable.items()), strict=True)
+    incidents = Incidents(fields, np.array(values, dtype=float), np.array(violation))
+    if texts := [columns[n] for n, why in left_out.items() if why == "free text"]:
+        stories = [" ".join(filter(None, map(_tidy, row))) for row in zip(*texts, strict=True)]
+        content = np.array([story[:_LONGEST_CONTENT] for story in stories], dtype=object)
+        incidents = replace(incidents, labels={"content": content})
+    is_word = isinstance(_meaning(positive), str)
+    return Reading(incidents, normal(positive if is_word else name)[:_LONGEST_VALUE], left_out)
+
+
+def _meaning(value: Cell) -> Cell:
+    """`YES`, `true`, `1` and `1.0` are one label, and so are `Fraud` and `fraud`."""
+    text = normal(str(value))
+    if re.fullmatch(r"[-+]?[0-9]{1,15}([.,][0-9]+)?", text):
+        return float(text.replace(",", "."))
+    return _TRUTHS.get(text, text)
+
+
+def _violations(
+    file: str, name: str, cells: Sequence[Cell], table: Table, positive: str
+) -> list[bool]:
+    meanings = {cell: _meaning(cell) for cell in set(cells)}
+    wanted = _meaning(positive)
+    yes_or_no = sum(meanings[cell] in (True, False) for cell in cells) > 0.9 * len(cells)
+    for line, cell in zip(table.lines, cells, strict=True):
+        if cell is None or (yes_or_no and isinstance(meanings[cell], str)):
+            problem = "the label is empty" if cell is None else f"{quote(cell)} is not yes or no"
+            place = f"{file}, row {line}, column {quote(name)}"
+            raise InvalidRequestError(f"{place}: {problem}. Label the row, or delete it.")
+    if wanted not in meanings.values():
+        held = [str(value).lower() for value, _ in Counter(cells).most_common()]
+        place = f"{file}, column {quote(name)}"
+        raise InvalidRequestError(f"{place}: --positive: {unknown_name('label', positive, held)}")
+    return [meanings[cell] == wanted for cell in cells]
+
+
+def _unusable(name: str, cells: Sequence[Cell]) -> str | None:
+    filled = [cell for cell in cells if cell is not None]
+    if not filled:
+        return "empty"
+    if not isinstance(filled[0], str):
+        distinct = [cell for cell in dict.fromkeys(filled) if isinstance(cell, int | float)]
+        whole = len(distinct) > _MOST_VALUES and all(number % 1 == 0 for number in distinct)
+        counts_rows = whole and all(after == before + 1 for before, after in pairwise(distinct))
+        if (whole and _ID_NAME.search(name)) or (counts_rows and len(distinct) > 0.9 * len(cells)):
+            return "an id"
+        return "constant" if len(distinct) == 1 and len(filled) == len(cells) else None
+    values = {normal(str(cell)) for cell in set(filled)}
+    if len(values) <= _MOST_VALUES and max(map(len, values)) <= _LONGEST_VALUE:
+        return "constant" if len(values) == 1 and len(filled) == len(cells) else None
+    # Spaces and letters both: a timestamp has a space too.
+    wordy = sum(bool(re.search(r"[^\W\d_] [^\W\d_]", str(cell))) for cell in filled)
+    return "free text" if wordy > len(filled) / 2 else "an id, or has too many values"
+
+
+def _check_names(file: str, names: Sequence[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if "`" in name or not normal(name):
+            raise InvalidRequestError(f"{file}: no rule can name column {quote(name)}. Rename it.")
+        if (twin := seen.setdefault(normal(name), name)) != name:
+            raise InvalidRequestError(
+                f"{file}: a rule cannot tell column {quote(twin)} from {quote(name)}. Rename one."
+            )
+
+
+def _column(file: str, name: str, cells: Sequence[Cell], table: Table) -> tuple[Field, Numbers]:
+    first = next(cell for cell in cells if cell is not None)
+    if isinstance(first, str):
+        # "DM" and "dm" are one value, which keeps its commonest spelling.
+        spellings: dict[str, str] = {}
+        for spelling, _ in Counter(sorted(filter(None, map(_tidy, cells)))).most_common():
+            spellings.setdefault(normal(spelling), spelling)
+        places = {value: place for place, value in enumerate(sorted(spellings))}
+        field = Field(name, "category", values=tuple(spellings[value] for value in places))
+        codes = [np.nan if cell is None else places[normal(str(cell))] for cell in cells]
+        return field, np.array(codes, dtype=np.float64)
+    for line, cell in zip(table.lines, cells, strict=True):
+        if isinstance(cell, int | float) and not abs(cell) < _LARGEST_NUMBER:
+            raise InvalidRequestError(
+                f"{file}, row {line}, column {quote(name)}: {quote(cell)} is no usable number. "
+                "Mend it, or leave it empty."
+            )
+    field = Field(name, "boolean" if isinstance(first, bool) else "number")
+    # Adding zero makes -0.0 the 0.0 that it equals.
+    return field, np.array(cells, dtype=float) + 0.0
+
+
+def _tidy(cell: Cell) -> str:
+    return "" if cell is None else " ".join(str(cell).split())
