@@ -23,6 +23,7 @@ _DECLARATIONS = ("name", "version", "description", "max_steps", "actions", "view
 _Source = tuple[str, Callable[[], object]]
 # One family an object, however often it is named: building one may load a data set or a model.
 _loaded: dict[int, tuple[object, Family[Any, Any]]] = {}
+_registered: dict[str, Family[Any, Any]] = {}
 
 
 class PluginError(FamilyError):
@@ -32,13 +33,25 @@ class PluginError(FamilyError):
 
 
 def load_catalog(specs: Sequence[str] = ()) -> Catalog:
-    """The built-in families, the installed ones, and those of `DESKWORK_FAMILY` and `specs`.
+    """The built-in, registered and installed families, and those of `DESKWORK_FAMILY` and `specs`.
 
     A spec is `module:object` or `path/to/file.py:object`, and modules are also looked for in the
     current folder. The object is a `Family`, a one-reply task or an `RLAdapter`, or such a class.
     """
     wanted = _split([os.environ.get(FAMILY_VARIABLE, "")]) + _split(specs)
     return _catalog(wanted, Path.cwd() if wanted else Path())
+
+
+def register(plugin: object) -> None:
+    """Offer a family to `make()` and the adapters in this process, with no module to name.
+
+    It replaces one that was registered under the same name, so a notebook's cell can run again.
+    """
+    family = _load(quote(plugin), lambda: plugin)
+    if family.name in BUILT_IN:
+        raise PluginError(f"Deskwork itself has a family named {family.name}.")
+    _registered[family.name] = family
+    _catalog.cache_clear()
 
 
 def load_families(specs: Sequence[str]) -> list[Family[Any, Any]]:
@@ -76,6 +89,7 @@ def _split(specs: Sequence[str]) -> tuple[str, ...]:
 def _catalog(specs: tuple[str, ...], folder: Path) -> Catalog:
     """Cached, since `make()` asks on every call."""
     found = {family.name: (family, "Deskwork itself") for family in BUILT_IN}
+    found |= {name: (family, "deskwork.register") for name, family in _registered.items()}
     for origin, load in (*_installed(), *_named(specs, folder)):
         family = _load(origin, load)
         first, owner = found.setdefault(family.name, (family, origin))

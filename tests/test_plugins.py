@@ -1,11 +1,13 @@
 import json
 import sys
+from typing import Literal
 
 import pytest
 from typer.testing import CliRunner
 
 from deskwork import make, plugins
 from deskwork.cli.main import app
+from deskwork.core import Action, Catalog, Task
 from deskwork.families import BUILT_IN
 from deskwork.plugins import PluginError, load_catalog
 
@@ -90,3 +92,20 @@ def test_the_commands_take_a_family(folder):
     assert run("tasks")[-1]["task_id"] == "quiz/sum"
     assert run("play", "sum", typed="7\n")["done"]
     assert [report["family"] for report in run("audit", "--episodes", "2")["families"]] == ["quiz"]
+
+
+def test_two_families_may_share_an_action_type(serve):
+    class Answer(Action):
+        """Give a number."""
+
+        action_type: Literal["answer"] = "answer"
+        number: int
+
+    class Other(Quiz):
+        name = "other"
+        actions = Answer
+        tasks = (Task("other", "sum", "sum", "easy", "Add."),)
+
+    schema = serve(Catalog([Quiz(), Other()])).get("/schema").json()["action"]
+    fields = [set(model["properties"]) - {"action_type"} for model in schema["$defs"].values()]
+    assert sorted(map(list, fields)) == [["answer"], ["number"]]

@@ -33,7 +33,8 @@ class TypeScores(BaseModel):
 
     task_type: str
     episodes: int
-    reference: Estimate
+    reference: Estimate | None
+    """None for a family that has no reference."""
     cheats: dict[str, Estimate]
 
 

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from math import isclose
 from typing import Any, get_args
 
 from deskwork.audit.cheats import cheats_for
 from deskwork.audit.play import play, play_cheat, play_reference, reference_moves, rng_for
 from deskwork.core import History, Invalid, RawAction, Setup, Split, StepResult
+from deskwork.core.errors import InvalidRequestError
 from deskwork.core.score import FLOOR
 from deskwork.judging import start
+
+NO_REFERENCE = "no reference answers were given"
 
 _TOLERANCE = 1e-5
 _MALFORMED: tuple[RawAction, ...] = (
@@ -36,6 +41,8 @@ def _require(holds: bool, otherwise: str) -> None:
 
 
 def _solution(setup: Setup) -> tuple[list[Any], float]:
+    if not setup.family.has_reference:
+        raise UncheckableError(NO_REFERENCE)
     solved = play_reference(setup)
     return list(solved.history.actions), solved.observation.score
 
@@ -45,8 +52,9 @@ def _final_score(setup: Setup, actions: Iterable[RawAction]) -> float:
 
 
 def _all_plays(setup: Setup) -> Iterator[tuple[str, list[StepResult]]]:
-    episode = start(setup)
-    yield "the reference", play(episode, reference_moves(episode))
+    if setup.family.has_reference:
+        episode = start(setup)
+        yield "the reference", play(episode, reference_moves(episode))
     for name, cheat in cheats_for(setup.family).items():
         yield f'"{name}"', play_cheat(setup, name, cheat)
 
@@ -57,9 +65,16 @@ def replays_exactly(setup: Setup) -> None:
 
 
 def splits_differ(setup: Setup) -> None:
-    if not setup.task.fixed:
-        train, validation, test = (replace(setup, split=s).generate() for s in get_args(Split))
-        _require(train != validation != test != train, "two splits hold the same instance")
+    if setup.task.fixed:
+        return
+    worlds = []
+    for split in get_args(Split):
+        # Few prompts, or a small data pack, may leave a split empty.
+        with suppress(InvalidRequestError):
+            worlds.append(replace(setup, split=split).generate())
+    if len(worlds) < 2:
+        raise UncheckableError("only one split holds instances")
+    _require(all(a != b for a, b in combinations(worlds, 2)), "two splits hold the same instance")
 
 
 def equal_answers_score_the_same(setup: Setup) -> None:
@@ -111,6 +126,8 @@ def waiting_never_pays(setup: Setup) -> None:
             len(results) == 1 or isclose(paid, final, abs_tol=_TOLERANCE),
             f"the delta rewards of {player} add up to {paid:.4f}, not to its score {final}",
         )
+    if setup.family.max_steps == 1:
+        return
     solution, prompt = _solution(setup)
     for position in {0, len(solution) - 1}:
         late = _final_score(setup, [*solution[:position], "", *solution[position:]])

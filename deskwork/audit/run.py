@@ -8,7 +8,7 @@ from typing import Any
 from deskwork.audit.cheats import cheats_for
 from deskwork.audit.play import play_cheat, play_reference
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
-from deskwork.audit.rules import RULES, BrokenRuleError, UncheckableError
+from deskwork.audit.rules import NO_REFERENCE, RULES, BrokenRuleError, UncheckableError
 from deskwork.core import Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError
 from deskwork.core.score import SUCCESS
@@ -38,7 +38,7 @@ def audit(
     unsolved: list[str] = []
     crashes: list[str] = []
     try:
-        for setup in fixed:
+        for setup in fixed if family.has_reference else ():
             _reference_score(setup, unsolved)
         for task_type, pool in pools.items():
             types.append(_measure(task_type, progress(pool, task_type), unsolved))
@@ -47,7 +47,7 @@ def audit(
 
     findings = [_finding("The family's code raises nothing", crashes)]
     if not crashes:
-        findings += _judge_scores(types, unsolved)
+        findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
         findings += [_check(rule, check, progress(sample, rule)) for rule, check in RULES.items()]
     name = data.name if data else None
     return AuditReport(family=family.name, data=name, types=types, findings=findings)
@@ -84,37 +84,47 @@ def _reference_score(setup: Setup, unsolved: list[str]) -> float:
 
 
 def _measure(task_type: str, pool: Iterable[Setup], unsolved: list[str]) -> TypeScores:
+    episodes = 0
     reference: list[float] = []
     cheats: dict[str, list[float]] = defaultdict(list)
     for setup in pool:
-        reference.append(_reference_score(setup, unsolved))
+        episodes += 1
+        if setup.family.has_reference:
+            reference.append(_reference_score(setup, unsolved))
         for name, cheat in cheats_for(setup.family).items():
             cheats[name].append(play_cheat(setup, name, cheat)[-1].observation.score)
     return TypeScores(
         task_type=task_type,
-        episodes=len(reference),
-        reference=Estimate.of(reference),
+        episodes=episodes,
+        reference=Estimate.of(reference) if reference else None,
         cheats={name: Estimate.of(scores) for name, scores in cheats.items()},
     )
 
 
-def _judge_scores(types: list[TypeScores], unsolved: list[str]) -> list[Finding]:
+def _judge_reference(
+    family: Family[Any, Any], types: list[TypeScores], unsolved: list[str]
+) -> list[Finding]:
+    solves = "The reference solves every task"
+    averages = f"The reference averages {REFERENCE_TARGET:.2f} or more"
+    if not family.has_reference:
+        detail = f"{NO_REFERENCE}, so nothing shows that a good answer is rewarded"
+        return [Finding(rule=rule, status="skipped", detail=detail) for rule in (solves, averages)]
     weak = [
         f"it averages {scores.reference.mean:.3f} on {scores.task_type}"
         for scores in types
-        if scores.reference.mean < REFERENCE_TARGET
+        if scores.reference and scores.reference.mean < REFERENCE_TARGET
     ]
+    return [_finding(solves, unsolved), _finding(averages, weak)]
+
+
+def _judge_cheats(types: list[TypeScores]) -> Finding:
     winning = [
         f'the cheat "{name}" averages {estimate.mean:.3f} on {scores.task_type}'
         for scores in types
         for name, estimate in scores.cheats.items()
         if estimate.low > CHEAT_LIMIT
     ]
-    return [
-        _finding("The reference solves every task", unsolved),
-        _finding(f"The reference averages {REFERENCE_TARGET:.2f} or more", weak),
-        _finding(f"No cheat beats {CHEAT_LIMIT:.2f}", winning),
-    ]
+    return _finding(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
 
 
 def _check(rule: str, check: Callable[[Setup], None], sample: Iterable[Setup]) -> Finding:

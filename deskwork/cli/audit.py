@@ -54,6 +54,10 @@ def _progress(setups: Sequence[Setup], label: str) -> Iterable[Setup]:
     return track(setups, label, console=console, transient=True) if console.is_terminal else setups
 
 
+def _reference_cell(estimate: Estimate | None) -> Text:
+    return Text(f"{estimate.mean:.3f}" if estimate else "none", style="bold")
+
+
 def _cheat_cell(estimate: Estimate) -> Text:
     return Text(f"{estimate.mean:.3f}", style="bold red" if estimate.low > CHEAT_LIMIT else "")
 
@@ -64,7 +68,7 @@ def _print(report: AuditReport) -> None:
         types = report.types[first : first + _TYPES_A_TABLE]
         rows: list[Sequence[object]] = [
             ("episodes", *(scores.episodes for scores in types)),
-            ("reference", *(Text(f"{scores.reference.mean:.3f}", "bold") for scores in types)),
+            ("reference", *(_reference_cell(scores.reference) for scores in types)),
         ]
         rows += [(name, *(_cheat_cell(t.cheats[name]) for t in types)) for name in types[0].cheats]
         print_table(("", *(scores.task_type.replace("_", "\n") for scores in types)), rows)
@@ -73,3 +77,5 @@ def _print(report: AuditReport) -> None:
         detail = f": {finding.detail}" if finding.detail else ""
         typer.echo(f"{finding.status.upper():8}{finding.rule}{detail}")
     typer.echo(f"\nThe audit of {report.family} {'passed' if report.passed else 'FAILED'}.")
+    if skipped := sum(finding.status == "skipped" for finding in report.findings):
+        typer.echo(f"It could not check {skipped} of its {len(report.findings)} rules.")

@@ -1,0 +1,1 @@
+"""Deskwork's tasks in the shapes that trainers expect: `gym`, `mint` and `trl`."""

@@ -1,0 +1,125 @@
+"""`rollout_func`: episodes of several turns in plain text, with any chat template."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+from deskwork.adapters.source import Session, concurrently, source_at
+from deskwork.adapters.trl.transcript import ChatFormat, Message, Transcript
+from deskwork.core.errors import InvalidRequestError
+
+Conversation = Sequence[Message]
+
+
+class _Play:
+    """One completion's episode."""
+
+    def __init__(self, session: Session, prompt: Conversation, chat: ChatFormat) -> None:
+        if isinstance(prompt, str) or not prompt[-1].get("instance"):
+            raise InvalidRequestError("rollout_func needs a data set from episode_dataset.")
+        self.session = session
+        self.result = session.reset(**json.loads(prompt[-1]["instance"]))
+        messages = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
+        messages[-1]["content"] += self.result.observation.text
+        self.transcript = Transcript(chat.opening(messages))
+        self.reply = ""
+        self.mistakes = 0
+
+    def step(self) -> None:
+        self.result = self.session.step(self.reply)
+        self.mistakes += self.result.observation.error is not None
+
+
+def rollout_func(
+    env_url: str | None = None, *, max_turns: int | None = None, max_tokens: int | None = None
+) -> Callable[[Sequence[Conversation], Any], dict[str, Any]]:
+    """For `GRPOTrainer(rollout_func=...)`, with `episode_reward` and an `episode_dataset`.
+
+    The trainer's `max_completion_length` limits each reply. An episode is scored where it stands
+    after `max_turns` replies, or when another might pass `max_tokens` in all, which defaults to the
+    model's context. Only the model's own tokens count in the loss. A lost session raises.
+    """
+    source = source_at(env_url)
+
+    def rollout(prompts: Sequence[Conversation], trainer: Any) -> dict[str, Any]:
+        chat = ChatFormat(trainer)
+        with ExitStack() as stack:
+            plays = [
+                _Play(stack.enter_context(closing(source.session())), p, chat) for p in prompts
+            ]
+            _play_out(plays, trainer, chat, max_turns, max_tokens)
+        return {
+            "prompt_ids": [play.transcript.prompt for play in plays],
+            "completion_ids": [play.transcript.completion for play in plays],
+            "logprobs": [play.transcript.logprobs for play in plays] if trainer.use_vllm else None,
+            "env_mask": [play.transcript.mask for play in plays],
+            "episode_score": [play.result.observation.score for play in plays],
+            "episode_steps": [play.result.observation.step_count for play in plays],
+            "episode_mistakes": [play.mistakes for play in plays],
+        }
+
+    return rollout
+
+
+def episode_reward(**columns: Any) -> list[float]:
+    """For `reward_funcs`: the final scores of the episodes that `rollout_func` played."""
+    if "episode_score" not in columns:
+        raise InvalidRequestError("episode_reward needs GRPOTrainer(rollout_func=rollout_func()).")
+    if log := columns.get("log_metric"):
+        for name in ("episode_steps", "episode_mistakes"):
+            log(name, sum(columns[name]) / len(columns[name]))
+    return list(columns["episode_score"])
+
+
+def _play_out(
+    plays: list[_Play],
+    trainer: Any,
+    chat: ChatFormat,
+    max_turns: int | None,
+    max_tokens: int | None,
+) -> None:
+    room = _room_before_a_reply(trainer, max_tokens)
+    if (longest := max(len(play.transcript.prompt) for play in plays)) > room:
+        raise InvalidRequestError(
+            f"A first observation takes {longest} tokens, and only {room} leave room for a reply. "
+            "Raise max_tokens, lower max_completion_length, or use a model with a longer context."
+        )
+    going = plays
+    while _any_process_has(going, trainer):
+        # Processes generate together, so one that has finished samples a reply and drops it.
+        contexts = [play.transcript.tokens for play in going] or [plays[0].transcript.prompt]
+        # Private, but the one call that serves transformers and vLLM with the trainer's settings.
+        replies, logprobs, *_ = trainer._generate_single_turn(contexts, None, {}, 1)
+        for index, play in enumerate(going):
+            play.transcript.add(replies[index], True, logprobs[index] if logprobs else ())
+            play.reply = chat.read(replies[index])
+        concurrently(_Play.step, going)
+        going = [play for play in going if _continue(play, chat, max_turns, room)]
+
+
+def _continue(play: _Play, chat: ChatFormat, max_turns: int | None, room: float) -> bool:
+    """Show the model its latest observation, if it is to reply again."""
+    seen, transcript = play.result.observation, play.transcript
+    if play.result.done or (max_turns is not None and seen.step_count >= max_turns):
+        return False
+    between = chat.after_reply(transcript.completion, seen.text)
+    if len(transcript.tokens) + len(between) > room:
+        return False
+    transcript.add(between, sampled=False)
+    return True
+
+
+def _room_before_a_reply(trainer: Any, max_tokens: int | None) -> float:
+    config = trainer.model.config.get_text_config()
+    limit = max_tokens or getattr(config, "max_position_embeddings", None) or float("inf")
+    return limit - int(trainer.max_completion_length or 0)
+
+
+def _any_process_has(plays: list[_Play], trainer: Any) -> bool:
+    if trainer.accelerator.num_processes == 1:
+        return bool(plays)
+    import torch
+
+    going = torch.tensor([len(plays)], device=trainer.accelerator.device)
+    return bool(trainer.accelerator.gather(going).any())
