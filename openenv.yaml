@@ -40,6 +40,11 @@ tasks:
   - { id: cards/easy, difficulty: easy }
   - { id: cards/medium, difficulty: medium }
   - { id: cards/hard, difficulty: hard }
+  - { id: case_law/holding, difficulty: easy }
+  - { id: case_law/bluebook, difficulty: medium }
+  - { id: case_law/summarise, difficulty: hard }
+  - { id: case_law/retrieval, difficulty: hard }
+  - { id: case_law/entail, difficulty: medium }
 
 validation:
   reward:

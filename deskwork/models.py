@@ -7,11 +7,13 @@ from pydantic import Field, RootModel
 from deskwork.core import Layer, Observation, State, StepResult
 from deskwork.families import BUILT_IN
 from deskwork.families.cards import CardsAction
+from deskwork.families.case_law import CaseLawAction
 from deskwork.families.policy import PolicyAction
 from deskwork.families.supply_chain import SupplyChainAction
 
 __all__ = [
     "CardsAction",
+    "CaseLawAction",
     "DeskworkAction",
     "DeskworkObservation",
     "DeskworkState",
@@ -24,7 +26,7 @@ __all__ = [
 
 DeskworkObservation = Observation
 DeskworkState = State
-_BuiltInAction = SupplyChainAction | PolicyAction | CardsAction
+_BuiltInAction = SupplyChainAction | PolicyAction | CardsAction | CaseLawAction
 
 
 class DeskworkAction(RootModel[Annotated[_BuiltInAction, Field(discriminator="action_type")]]):

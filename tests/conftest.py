@@ -1,3 +1,4 @@
+import io
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,6 +7,8 @@ import httpx
 import pytest
 from hypothesis import settings
 
+from deskwork.cli.main import app
+from deskwork.cli.output import run
 from deskwork.server import Desk, create_api
 from deskwork.settings import Settings
 
@@ -33,6 +36,17 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def shared_data():
     return _SHARED_DATA if _SHARED_DATA.is_dir() else pytest.skip(f"no test data at {_SHARED_DATA}")
+
+
+@pytest.fixture
+def deskwork(capsys, monkeypatch):
+    def command(*words, typed="", catalog=CATALOG):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as ended:
+            run(app, args=list(map(str, words)), obj=catalog)
+        return ended.value.code, *capsys.readouterr()
+
+    return command
 
 
 class Running:

@@ -6,7 +6,6 @@ import tarfile
 from pathlib import Path
 
 import pytest
-import test_cli
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.packs import Packs
@@ -14,8 +13,6 @@ from deskwork.packs.bundles import bundle, unbundle
 
 from quiz import Quiz
 from support import ROOT
-
-deskwork = test_cli.deskwork
 
 SAMPLE = ROOT / "tests" / "formats" / "bundle-1.tar.gz"
 

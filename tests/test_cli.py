@@ -1,25 +1,11 @@
-import io
 import json
 
 import pytest
 
-from deskwork.cli.main import app
-from deskwork.cli.output import run
 from deskwork.core import Catalog
 from deskwork.settings import Settings
 
-from quiz import CATALOG, Quiz
-
-
-@pytest.fixture
-def deskwork(capsys, monkeypatch):
-    def command(*words, typed="", catalog=CATALOG):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as ended:
-            run(app, args=list(map(str, words)), obj=catalog)
-        return ended.value.code, *capsys.readouterr()
-
-    return command
+from quiz import Quiz
 
 
 def test_tasks(deskwork):

@@ -8,11 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
-import test_cli
 
 from deskwork.packs import FileReaders, download
-
-deskwork = test_cli.deskwork
 
 
 def volume(number):

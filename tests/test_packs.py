@@ -6,7 +6,6 @@ import sys
 from contextlib import closing
 
 import pytest
-import test_cli
 from pydantic import BaseModel, Field
 
 from deskwork.core import Catalog
@@ -15,8 +14,6 @@ from deskwork.packs import Packs
 
 from quiz import Quiz
 from support import ROOT
-
-deskwork = test_cli.deskwork
 
 
 @pytest.fixture
