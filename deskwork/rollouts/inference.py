@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import AliasChoices, Field, SecretStr
 from pydantic_settings import SettingsConfigDict
@@ -40,21 +41,20 @@ class InferenceSettings(FromEnvironment):
     model_timeout_seconds: float = Field(120, gt=0)
     deadline_seconds: float = Field(18 * 60, gt=0)
 
+    def agent(self, **options: Any) -> ChatAgent:
+        """The model that these settings name. `options` are further fields of `ChatAgent`."""
+        key = self.api_key.get_secret_value().strip() if self.api_key else None
+        if not key and self.api_base_url.rstrip("/") == _ROUTER:
+            raise InvalidRequestError(_NO_MODEL)
+        limits = self.max_tokens, self.model_timeout_seconds
+        return ChatAgent(self.model_name, self.api_base_url, key, *limits, **options)
+
 
 async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bool:
     """Play `tasks`, or each family's showcase. Tells whether every episode reached its end."""
-    key = settings.api_key.get_secret_value().strip() if settings.api_key else None
-    if not key and settings.api_base_url.rstrip("/") == _ROUTER:
-        raise InvalidRequestError(_NO_MODEL)
+    agent = settings.agent()
     tasks = tasks or [task.id for family in BUILT_IN for task in family.showcase_tasks()]
     deadline = asyncio.get_running_loop().time() + settings.deadline_seconds
-    agent = ChatAgent(
-        settings.model_name,
-        settings.api_base_url,
-        key,
-        settings.max_tokens,
-        settings.model_timeout_seconds,
-    )
     env: Env = LocalEnv()
     stopped: str | None = None
     try:

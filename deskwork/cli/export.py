@@ -1,0 +1,166 @@
+"""`deskwork export`: data sets for training."""
+
+import asyncio
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from deskwork.cli import model_flags as flags
+from deskwork.cli.output import FamilyFlag, JsonFlag, new_app, print_json, print_table
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.score import SUCCESS
+from deskwork.packs.progress import note
+from deskwork.packs.workers import ProcessWorkers
+
+if TYPE_CHECKING:
+    from deskwork.evaluation.exports.writer import Export
+
+app = new_app(help="Write data sets for training.", no_args_is_help=True)
+
+_Size = Annotated[
+    int, typer.Option("--episodes", "--subset", min=1, help="Instances of each generated task.")
+]
+_Splits = Annotated[
+    str | None,
+    typer.Option(help="With commas. Default: train, and a tenth as much of validation and test."),
+]
+_Out = Annotated[Path | None, typer.Option(help="Default: datasets/KIND.", file_okay=False)]
+_Replace = Annotated[bool, typer.Option("--replace", help="Replace the export in that folder.")]
+_StatsOnly = Annotated[bool, typer.Option("--stats-only", help="Count, and write nothing.")]
+
+
+@app.command()
+def sft(
+    context: typer.Context,
+    task: flags.TaskFlag = None,
+    episodes: _Size = 100,
+    split: _Splits = None,
+    seed: flags.SeedFlag = 0,
+    data: flags.DataFlag = None,
+    include_fixed: flags.FixedFlag = False,
+    file_format: Annotated[
+        Literal["separate", "unified", "chat"],
+        typer.Option("--format", help="A row a reply, by task or together; or a row an episode."),
+    ] = "unified",
+    sources: Annotated[
+        list[str] | None,
+        typer.Option("--from", help="A run's folder, or journal. Default: play the reference."),
+    ] = None,
+    min_score: Annotated[float, typer.Option(help="The least that --from takes.")] = SUCCESS,
+    out: _Out = None,
+    replace: _Replace = False,
+    stats_only: _StatsOnly = False,
+    family: FamilyFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write the reference's episodes, or stored ones that scored high."""
+    from deskwork.evaluation import select_tasks
+    from deskwork.evaluation.exports import demonstrations
+    from deskwork.evaluation.exports.rows import split_sizes
+    from deskwork.evaluation.exports.sft import export_sft
+    from deskwork.evaluation.stored import read_stored
+
+    launcher, sizes = flags.launcher_of(context, family), split_sizes(episodes, split)
+    folder = None if stats_only else out or Path("datasets", "sft")
+    named = task or ["all"]
+    if sources:
+        stored = chain.from_iterable(map(read_stored, sources))
+        shown = demonstrations.stored_demonstrations(
+            stored, launcher, named, list(sizes), data, min_score, include_fixed
+        )
+    else:
+        tasks = select_tasks(named, launcher, data, training=True, include_fixed=include_fixed)
+        shown = demonstrations.reference_demonstrations(
+            tasks, sizes, launcher, data, seed, ProcessWorkers(1)
+        )
+    _report(export_sft(shown, folder, file_format, replace), folder, as_json)
+
+
+@app.command()
+def grpo(
+    context: typer.Context,
+    task: flags.TaskFlag = None,
+    episodes: _Size = 100,
+    split: _Splits = None,
+    seed: flags.SeedFlag = 0,
+    data: flags.DataFlag = None,
+    include_fixed: flags.FixedFlag = False,
+    num_candidates: Annotated[int, typer.Option(min=2, help="Replies in each group.")] = 4,
+    mock: Annotated[
+        bool, typer.Option("--mock", help="Call no model: group the reference with cheats.")
+    ] = False,
+    model: flags.ModelFlag = None,
+    base_url: flags.BaseUrlFlag = None,
+    temperature: flags.TemperatureFlag = 0.8,
+    max_tokens: flags.MaxTokensFlag = None,
+    context_tokens: flags.ContextFlag = None,
+    timeout: flags.TimeoutFlag = None,
+    concurrency: flags.ConcurrencyFlag = 8,
+    file_format: Annotated[
+        Literal["separate", "unified"], typer.Option("--format", help="By task, or together.")
+    ] = "unified",
+    out: _Out = None,
+    replace: _Replace = False,
+    stats_only: _StatsOnly = False,
+    family: FamilyFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write groups of scored candidates. Run again, it goes on where it stopped."""
+    from deskwork.evaluation import select_tasks
+    from deskwork.evaluation.exports.grpo import export_grpo
+    from deskwork.evaluation.exports.rows import split_sizes
+
+    if mock and model:
+        raise typer.BadParameter("Give either --mock or --model.")
+    options = {"temperature": temperature, "context_tokens": context_tokens}
+    agent = None if mock else flags.chat_agent(model, base_url, max_tokens, timeout, **options)
+    launcher = flags.launcher_of(context, family)
+    tasks = select_tasks(task or "all", launcher, data, training=True, include_fixed=include_fixed)
+    folder = None if stats_only else out or Path("datasets", "grpo")
+    exporting = export_grpo(
+        agent,
+        tasks,
+        split_sizes(episodes, split),
+        launcher,
+        folder,
+        data=data,
+        seed=seed,
+        candidates=num_candidates,
+        per_task=file_format == "separate",
+        replace=replace,
+        concurrency=concurrency,
+    )
+    _report(asyncio.run(exporting), folder, as_json)
+
+
+def _report(export: "Export", folder: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(export)
+    elif export.files:
+        rows = [
+            (
+                task,
+                split,
+                tally.rows,
+                tally.prompt_characters // tally.rows,
+                tally.completion_characters // tally.rows,
+                f"{tally.score_total / tally.rows:.3f}",
+            )
+            for task, splits in export.tasks.items()
+            for split, tally in sorted(splits.items())
+        ]
+        print_table(("Task", "Split", "Rows", "Prompt chars", "Reply chars", "Score"), rows)
+        if folder:
+            typer.echo(f"\nWrote {sum(export.files.values())} rows to {folder}.")
+    for line in export.notes:
+        note(line)
+    for reason, count in export.left_out.most_common(10):
+        note(f"Left out {count}: {reason}")
+    if export.without_spread:
+        note(f"{export.without_spread} groups have no spread in score, and teach nothing.")
+    if export.failed:
+        raise InvalidRequestError(f"{export.failed} groups failed. Run again to retry them.")
+    if not export.files:
+        raise InvalidRequestError("No episode gave a row, so nothing was written.")

@@ -1,0 +1,107 @@
+"""Which tasks `--task` names."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from deskwork.core import Family, Task
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import quote
+from deskwork.launcher import Launcher, home_packs
+from deskwork.plugins import load_catalog
+
+_RANGE = re.compile(r"(?P<prefix>[^/]+/)?(?P<first>[0-9]{1,18})-(?P<last>[0-9]{1,18})")
+_LONGEST_RANGE = 100_000
+
+
+def home_launcher() -> Launcher:
+    """The families and data packs that `make()` sees."""
+    return Launcher(load_catalog(), home_packs())
+
+
+def select_tasks(
+    selector: str | Sequence[str],
+    launcher: Launcher | None = None,
+    data: str | None = None,
+    *,
+    training: bool = False,
+    include_fixed: bool = False,
+) -> list[Task]:
+    """The tasks named by ids, ranges (`50-99`), families or `all`, with commas between them.
+
+    For `training`, tasks that check structure only are left out. So are fixed tasks, unless
+    `include_fixed` is set or they are named one by one.
+    """
+    launcher = launcher or home_launcher()
+    words = _words(selector)
+    chosen: dict[str, Task] = {}
+    for word in words:
+        if group := list(_group(word, launcher, data)):
+            tasks = [task for task in group if include_fixed or not (training and task.fixed)]
+        else:
+            tasks = [_task(word, launcher, data)]
+        chosen |= {task.id: task for task in tasks if not (training and task.structure_only)}
+    if not chosen:
+        raise InvalidRequestError(
+            f"{quote(','.join(words))} names no task to train on. Fixed tasks need "
+            "--include-fixed, and tasks that check structure only are never used."
+        )
+    return list(chosen.values())
+
+
+def task_filter(
+    selector: str | Sequence[str], launcher: Launcher, data: str | None, include_fixed: bool
+) -> Callable[[Task], bool]:
+    """As `select_tasks` for training, but a family or `all` also covers its unlisted tasks."""
+    words = _words(selector)
+    wholes = {word for word in words if word == "all" or word in launcher.catalog}
+    named = set()
+    if rest := [word for word in words if word not in wholes]:
+        named = set(select_tasks(rest, launcher, data, training=True, include_fixed=include_fixed))
+
+    def wanted(task: Task) -> bool:
+        covered = bool(wholes & {"all", task.family}) and (include_fixed or not task.fixed)
+        return covered or task in named
+
+    return wanted
+
+
+def _words(selector: str | Sequence[str]) -> list[str]:
+    joined = selector if isinstance(selector, str) else ",".join(selector)
+    words = [word.strip() for word in joined.split(",") if word.strip()]
+    if not words:
+        raise InvalidRequestError("Name a task, a range such as 50-99, a family, or all.")
+    return words
+
+
+def _group(word: str, launcher: Launcher, data: str | None) -> Iterator[Task]:
+    """The tasks of a word that stands for several."""
+    catalog = launcher.catalog
+    if word == "all" or word in catalog:
+        families = list(catalog) if word == "all" else [catalog.family(word)]
+        if data is None:
+            yield from (task for family in families for task in _tasks_of(family))
+        else:
+            launcher.packs.open(data, None if word == "all" else families[0])
+            yield from launcher.tasks(data)
+    elif span := _RANGE.fullmatch(word):
+        numbers = range(int(span["first"]), int(span["last"]) + 1)
+        if not 0 < len(numbers) <= _LONGEST_RANGE:
+            raise InvalidRequestError(
+                f"The range {word} should run upwards, over at most {_LONGEST_RANGE:,} tasks."
+            )
+        yield from (_task(f"{span['prefix'] or ''}{n}", launcher, data) for n in numbers)
+
+
+def _tasks_of(family: Family[Any, Any]) -> Iterator[Task]:
+    """The listed tasks, and a generated one of each type that is listed only as fixed tasks."""
+    yield from family.tasks
+    covered = {task.type for task in family.tasks if not task.fixed}
+    for task in family.generated_tasks():
+        if task.type not in covered:
+            covered.add(task.type)
+            yield task
+
+
+def _task(task_id: str, launcher: Launcher, data: str | None) -> Task:
+    return launcher.setup({"task_id": task_id, "data": data}, default_seed=0).task

@@ -1,0 +1,80 @@
+"""Episodes that were played earlier, from an evaluation run or from the journal, in one shape."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from deskwork.core import Layer
+from deskwork.core.errors import InvalidRequestError
+from deskwork.evaluation.folder import read_episodes
+from deskwork.evaluation.instances import Instance
+from deskwork.evaluation.results import Step
+from deskwork.settings import Settings
+from deskwork.store import Journal
+
+JOURNAL = "journal"
+_SQLITE = "sqlite:///"
+_INSTANCE_KEYS = set(Instance.model_fields)
+
+
+class Stored(Instance):
+    where: str
+    """How a person would find it again."""
+    steps: list[Step]
+    texts: list[str]
+    """The observations, from the reset's on."""
+    score: float
+    layers: list[Layer]
+    verdicts_kept: bool = True
+
+
+def read_stored(source: str | Path) -> Iterator[Stored]:
+    """Stream a run's folder, a journal's file or URL, or `journal` for the server's own.
+
+    Failed episodes are passed over, and so are those in which the reference was shown.
+    """
+    if source == JOURNAL:
+        return _from_journal(Settings.load(port=0).store_url)
+    if "://" in str(source):
+        return _from_journal(str(source))
+    path = Path(source)
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(6) == b"SQLite":
+                return _from_journal(f"{_SQLITE}{path}")
+    return _from_run(path)
+
+
+def _from_run(path: Path) -> Iterator[Stored]:
+    for result in read_episodes(path):
+        if result.score is not None:
+            yield Stored(
+                **result.model_dump(include=_INSTANCE_KEYS),
+                where=f"{result.task_id}, seed {result.seed}, repeat {result.repeat}",
+                steps=result.steps,
+                texts=[turn["content"] for turn in result.turns[::2]],
+                score=result.score,
+                layers=result.layers,
+                verdicts_kept=result.verdicts_kept,
+            )
+
+
+def _from_journal(url: str) -> Iterator[Stored]:
+    # Opening a journal would create it.
+    if url.startswith(_SQLITE) and not (path := Path(url[len(_SQLITE) :]).expanduser()).is_file():
+        raise InvalidRequestError(f"There is no journal at {path}.")
+    with closing(Journal(url)) as journal:
+        for record in map(journal.read, journal.numbers()):
+            if record.assisted:
+                continue
+            yield Stored(
+                **record.model_dump(include=_INSTANCE_KEYS),
+                where=f"episode {record.number} ({record.task_id}, seed {record.seed})",
+                steps=[
+                    Step(input=step.input, score=step.score, error=step.error, verdict=step.verdict)
+                    for step in record.steps[1:]
+                ],
+                texts=[step.text for step in record.steps],
+                score=record.steps[-1].score,
+                layers=record.steps[-1].layers,
+            )
