@@ -11,7 +11,7 @@ from deskwork.core import Action, Catalog, Task
 from deskwork.families import BUILT_IN
 from deskwork.plugins import PluginError, load_catalog
 
-from quiz import right_answer
+from quiz import Quiz, right_answer
 
 
 @pytest.fixture
