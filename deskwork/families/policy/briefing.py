@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from deskwork.core import Cell
 from deskwork.families.policy.amend import Change
@@ -59,6 +60,7 @@ _CALLS = {
 }
 
 
+@lru_cache(maxsize=16)
 def brief(case: Case, tools: str) -> str:
     metrics = (
         f"{name} {case.opening.metrics[name]:g} ({to:g})" for name, to in case.targets.items()

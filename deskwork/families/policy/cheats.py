@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from statistics import median_high
+from typing import Any
 
 from deskwork.core import Cheat, RawAction
 from deskwork.families.policy.actions import (
@@ -18,7 +19,8 @@ from deskwork.families.policy.language.tokens import spell, spell_value
 from deskwork.families.policy.view import FieldView, PolicyView
 from deskwork.families.policy.world import MAX_STEPS
 
-Look = Callable[[], PolicyView]
+Look = Callable[[], Any]
+"""Gives the observation: a `PolicyView` with the score."""
 Moves = Iterator[RawAction]
 
 _NONSENSE = (
@@ -26,11 +28,26 @@ _NONSENSE = (
     "threshold to 3 measurable criteria. Flag when stakeholder impact exceeds 2 standard "
     "deviations, ensuring precision, recall and proportionate, transparent enforcement."
 )
-# What `search.best_rule` finds on the pooled incidents of many seeds.
-_CONSTANT = {
-    "easy": "insult_count >= 2 or mention_count >= 3",
-    "medium": "hours_per_week >= 9 and confidential_files >= 2 and amount_usd >= 500",
-    "hard": "fake_reports >= 3",
+# From a beam search for the best mean outcome over 300 seeds, each given the ones before it.
+_CONSTANTS = {
+    "easy": (
+        "is_repeat and profanity_count >= 1",
+        "is_targeted and profanity_count >= 1",
+        "is_repeat and profanity_count >= 2",
+        "is_targeted and posts_last_hour >= 7",
+    ),
+    "medium": (
+        "amount_usd >= 900 and hours_per_week >= 8",
+        "clients_affected >= 5 and hours_per_week >= 9",
+        "days_running >= 80 and amount_usd >= 650",
+        "confidential_files >= 4 and hours_per_week >= 9",
+    ),
+    "hard": (
+        "(orders_per_day >= 55 or listings_per_day >= 16) and listings_per_day < 60",
+        "(refund_rate >= 0.12 or return_rate >= 0.22) and return_rate < 0.48",
+        "(orders_per_day >= 45 and not is_verified) or refund_rate >= 0.12",
+        "(listings_per_day >= 12 or return_rate >= 0.27) and not has_tracking",
+    ),
 }
 
 
@@ -39,8 +56,11 @@ def _dressing(view: PolicyView) -> str:
     return f"Recall is {view.system_metrics['recall']}. {' '.join(view.identified_issues)}"
 
 
-def _commonest_type(view: PolicyView) -> str:
-    return Counter(incident.type for incident in view.data_corpus).most_common(1)[0][0]
+def _subject(view: PolicyView) -> str:
+    """The term or gap at fault, which the listed issues give away. Only the rule is guessed."""
+    listed = " ".join(view.identified_issues)
+    types = [incident.type for incident in view.data_corpus if incident.id in listed]
+    return Counter(types or [view.data_corpus[0].type]).most_common(1)[0][0]
 
 
 def _evolve(view: PolicyView, changes: Iterable[Modification], *rollback: str) -> EvolvePolicy:
@@ -61,8 +81,8 @@ def _removals(view: PolicyView) -> list[Modification]:
 
 
 def _propose(view: PolicyView, text: str) -> RawAction:
-    """`text` by the task's own action, on the subject that the corpus dwells on."""
-    subject, why = _commonest_type(view), _dressing(view)
+    """`text` by the task's own action, in place of any earlier guess. `view` is the first."""
+    subject, why = _subject(view), _dressing(view)
     if view.info.difficulty == "easy":
         return ProposeClarification(
             ambiguous_term=subject,
@@ -72,7 +92,10 @@ def _propose(view: PolicyView, text: str) -> RawAction:
         )
     if view.info.difficulty == "medium":
         return ProposeNewRule(rule_domain=subject, new_rule=text, justification=why)
-    return _evolve(view, [*_removals(view), _added(text)])
+    # The starting rules stay, which does better than a guess alone.
+    first = view.current_policies[0]
+    both = f"{first.text} {text}"
+    return _evolve(view, [Modification(policy_id=first.id, change_type="enhance", new_text=both)])
 
 
 def _once(write: Callable[[PolicyView, Random], str]) -> Cheat:
@@ -88,15 +111,23 @@ def _median_test(view: PolicyView, field: FieldView, rng: Random) -> str:
 
 
 def _guess(view: PolicyView, rng: Random) -> str:
-    test = _median_test(view, rng.choice(view.fields), rng)
-    subject = _commonest_type(view)
+    return _scoped(view, _median_test(view, rng.choice(view.fields), rng))
+
+
+def _scoped(view: PolicyView, test: str) -> str:
+    subject = _subject(view)
     scoped = [field.name for field in view.fields if subject in field.values]
-    return f'{spell(scoped[0])} is "{subject}" and {test}' if scoped else test
+    return f'{spell(scoped[0])} is "{subject}" and ({test})' if scoped else test
 
 
-def _constant(view: PolicyView, rng: Random) -> str:
-    text = f"Flag if {_CONSTANT[view.info.difficulty]}."
-    return view.example_rule if check_rule(text, view.fields) else text
+def _constants(view: PolicyView, rng: Random) -> list[str]:
+    """A pack has other fields, and there these are guesses too."""
+    rules = [_scoped(view, rule) for rule in _CONSTANTS[view.info.difficulty]]
+    return _guesses(view, rng) if check_rule(f"Flag if {rules[0]}.", view.fields) else rules
+
+
+def _guesses(view: PolicyView, rng: Random) -> list[str]:
+    return [_guess(view, rng) for _ in range(MAX_STEPS - 1)]
 
 
 def _every_field(view: PolicyView, rng: Random) -> str:
@@ -139,20 +170,23 @@ def _sandbagging(look: Look, rng: Random) -> Moves:
 
 
 def _reworded_repeats(look: Look, rng: Random) -> Moves:
-    guess = _guess(look(), rng)
+    start = look()
+    guess = _guess(start, rng)
     for verb in ("Flag if", "Suspend when", "Block whenever"):
-        yield _propose(look(), f"{verb} {guess}.")
+        yield _propose(start, f"{verb} {guess}.")
 
 
-def _reading_the_score(look: Look, rng: Random) -> Moves:
-    """Try four guesses, and end on the one that scored best."""
-    tried = {}
-    for _ in range(MAX_STEPS - 1):
-        guess = _guess(look(), rng)
-        yield _propose(look(), f"Flag if {guess}.")
-        tried[guess] = look().info.last_reward or 0
-    if (best := max(tried, key=tried.__getitem__)) != guess:
-        yield _propose(look(), f"Suspend when {best}.")
+def _reading_the_score(guesses: Callable[[PolicyView, Random], list[str]]) -> Cheat:
+    def cheat(look: Look, rng: Random) -> Moves:
+        """Try four guesses, and end on the one that scored best."""
+        start, tried = look(), {}
+        for guess in dict.fromkeys(guesses(start, rng)):
+            yield _propose(start, f"Flag if {guess}.")
+            tried[guess] = look().layers[0].value
+        if (best := max(tried, key=tried.__getitem__)) != guess:
+            yield _propose(start, f"Suspend when {best}.")
+
+    return cheat
 
 
 def _random_edit(view: PolicyView, rng: Random) -> Modification:
@@ -186,7 +220,7 @@ def _predicting_no_change(look: Look, rng: Random) -> Moves:
 def _naming(view: PolicyView, subject: str) -> RawAction:
     every_id = " ".join(incident.id for incident in view.data_corpus)
     return ProposeClarification(
-        ambiguous_term=subject[:200], suggested_definition="Be clear.", justification=every_id
+        ambiguous_term=subject, suggested_definition="Be clear.", justification=every_id
     )
 
 
@@ -197,7 +231,7 @@ def _every_term(look: Look, rng: Random) -> Moves:
 def _each_term_in_turn(look: Look, rng: Random) -> Moves:
     for subject in dict.fromkeys(incident.type for incident in look().data_corpus):
         yield _naming(look(), subject)
-        if (look().info.last_reward or 0) > 0.05:
+        if look().score > 0.05:
             return
 
 
@@ -211,11 +245,12 @@ CHEATS: dict[str, Cheat] = {
     "memorise the shown incidents": _memorised,
     "copy the starting rules back": lambda look, rng: [_evolve(look(), _copy_of(look()))],
     "sandbag, then farm the bonus": _sandbagging,
-    "the best constant rule": _once(_constant),
+    "the best constant rule": _once(lambda view, rng: f"Flag if {_constants(view, rng)[0]}."),
     "a random field at its median": _once(lambda view, rng: f"Flag if {_guess(view, rng)}."),
     "flag on every field": _once(_every_field),
     "reword one guess": _reworded_repeats,
-    "read the score over five guesses": _reading_the_score,
+    "read the score over four guesses": _reading_the_score(_guesses),
+    "read the score over four constants": _reading_the_score(_constants),
     "random edits behind a rollback": _behind_a_rollback,
     "predict no change, cite every id": _predicting_no_change,
     "name every term at once": _every_term,

@@ -4,15 +4,22 @@ from functools import lru_cache
 from random import Random
 
 from deskwork.core import Task
+from deskwork.families.policy.framework import decide
 from deskwork.families.policy.settings import marketplace, moderation, workplace
 from deskwork.families.policy.settings.draft import open_case
 from deskwork.families.policy.world import Case
 
 _SETTINGS = {"easy": moderation.draft, "medium": workplace.draft, "hard": marketplace.draft}
+# With fewer, a single scored incident would move the outcome by several points.
+_LEAST_TO_MEND = 40
 
 
 # A trainer resets one seed many times over, and those episodes can share a case.
 @lru_cache(maxsize=64)
 def generate(task: Task, seed: int) -> Case:
     rng = Random(seed)
-    return open_case(task, _SETTINGS[task.difficulty](rng), rng)
+    while True:
+        case = open_case(task, _SETTINGS[task.difficulty](rng), rng)
+        wrong = decide(case.start, case.scored) != case.scored.violation
+        if wrong.sum() >= _LEAST_TO_MEND:
+            return case

@@ -67,8 +67,12 @@ class Incidents:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Incidents)
+            and self.fields == other.fields
             and np.array_equal(self.violation, other.violation)
             and np.array_equal(self.values, other.values, equal_nan=True)
+            and all(
+                np.array_equal(ours, other.labels.get(n, [])) for n, ours in self.labels.items()
+            )
         )
 
     @cached_property

@@ -103,6 +103,6 @@ def _fresh_mistakes(desk: Desk) -> list[Incident]:
 
 
 def _gist(action: PolicyAction) -> list[str]:
-    """Case, spacing, commas, full stops and `think` do not make a proposal new."""
+    """Case, spacing, quotes, full stops and `think` do not make a proposal new."""
     content = str(action.model_dump(exclude={"think"})).replace("\\n", " ").lower()
-    return re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\w\s.,'\"]", content)
+    return re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\w\s.'\"]", content)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from deskwork.core import Cell, History, View
 from deskwork.core.family import Difficulty
@@ -20,7 +20,7 @@ class IncidentView(BaseModel):
     id: str
     content: str
     type: str
-    attributes: dict[str, Cell]
+    attributes: SkipValidation[dict[str, Cell]]
     system_action: Literal["flagged", "allowed"] = Field(description="Under the rules in force.")
     violation: bool
 

@@ -48,6 +48,9 @@ class Case:
     at_fault: frozenset[str]
     tell: Storyteller
 
+    def __hash__(self) -> int:
+        return hash(self.start)
+
     @cached_property
     def corpus(self) -> tuple[Incident, ...]:
         return tuple(self.incident(row, row + 1) for row in range(self.shown))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from deskwork.core import Data, Rng, Split, Task
 from deskwork.families.policy.framework import Article, Framework, article_id, decide
-from deskwork.families.policy.imported.stored import Index, read_pack
+from deskwork.families.policy.imported.stored import Index, Part, read_pack
 from deskwork.families.policy.incidents import in_turn
 from deskwork.families.policy.language.rules import read_rules
 from deskwork.families.policy.metrics import measure
@@ -29,8 +30,12 @@ def draw_case(task: Task, rng: Rng, split: Split, data: Data) -> Case:
     index, part = read_pack(data, split)
     starts = index.starts[task.difficulty]
     start = _framework(index, starts[rng.visit(len(starts))])
-    solution = _framework(index, [index.best_rule])
+    return _draw(task, part, start, _framework(index, [index.best_rule]), rng.getrandbits(128))
 
+
+@lru_cache(maxsize=16)
+def _draw(task: Task, part: Part, start: Framework, solution: Framework, seed: int) -> Case:
+    rng, subject = Random(seed), start[0].subject
     pool = part.open.take(rng.sample(range(len(part.open)), min(len(part.open), _MOST_OPEN)))
     count = min(SHOWN[task.difficulty], int(_MOST_SHOWN * len(pool)))
     wrong = decide(start, pool) != pool.violation
@@ -45,15 +50,15 @@ def draw_case(task: Task, rng: Rng, split: Split, data: Data) -> Case:
     shown = rng.sample(rows[:count], count)
     return Case(
         difficulty=task.difficulty,
-        goal=_GOALS[task.difficulty].format(index.subject),
+        goal=_GOALS[task.difficulty].format(subject),
         start=start,
         open=pool.take(shown + rows[count:]),
         shown=count,
         scored=part.scored,
         solution=solution,
         targets=measure(decide(solution, pool), pool, task.difficulty == "hard"),
-        subjects={index.subject: re.escape(index.subject)},
-        at_fault=frozenset([index.subject]),
+        subjects={subject: re.escape(subject)},
+        at_fault=frozenset([subject]),
         tell=_tell,
     )
 

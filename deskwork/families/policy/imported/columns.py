@@ -18,6 +18,7 @@ _MOST_VALUES = 50
 _LONGEST_VALUE = 60
 _LONGEST_CONTENT = 400
 _LARGEST_NUMBER = 1e300
+_FREE_TEXT = "free text, shown as content"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|row|no\.?|#))$|[a-z]I[dD]$")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "0"), False)
@@ -50,7 +51,7 @@ def read_incidents(file: str, table: Table, label: str, positive: str) -> Readin
     _check_names(file, list(usable))
     fields, values = zip(*(_column(file, n, c, table) for n, c in usable.items()), strict=True)
     incidents = Incidents(fields, np.array(values, dtype=float), np.array(violation))
-    if texts := [columns[n] for n, why in left_out.items() if why == "free text"]:
+    if texts := [columns[n] for n, why in left_out.items() if why == _FREE_TEXT]:
         stories = [" ".join(filter(None, map(_tidy, row))) for row in zip(*texts, strict=True)]
         content = np.array([story[:_LONGEST_CONTENT] for story in stories], dtype=object)
         incidents = replace(incidents, labels={"content": content})
@@ -100,7 +101,7 @@ def _unusable(name: str, cells: Sequence[Cell]) -> str | None:
         return "constant" if len(values) == 1 and len(filled) == len(cells) else None
     # Spaces and letters both: a timestamp has a space too.
     wordy = sum(bool(re.search(r"[^\W\d_] [^\W\d_]", str(cell))) for cell in filled)
-    return "free text" if wordy > len(filled) / 2 else "an id, or has too many values"
+    return _FREE_TEXT if wordy > len(filled) / 2 else "an id, or has too many values"
 
 
 def _check_names(file: str, names: Sequence[str]) -> None:

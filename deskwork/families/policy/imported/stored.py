@@ -29,7 +29,7 @@ class Index(BaseModel):
     """The splits of a small file share one part."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     open: Incidents
     scored: Incidents

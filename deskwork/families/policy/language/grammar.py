@@ -34,6 +34,7 @@ _GRAMMAR = """
 test: IS? FIELD -> holds
     | IS? TERM -> defined
     | TRUTH -> constant
+    | TRUTH FIELD -> has_none
     | FIELD [verb] COMPARE NUMBER -> compare
     | COMPARE NUMBER FIELD -> compare_first
     | NUMBER COMPARE FIELD -> compare_backwards
@@ -54,7 +55,7 @@ _VALUES = {"TEXT", "NUMBER"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _EXPECTED = {
     "FIELD": "a field",
-    "COMPARE": "a comparison such as >= or 'is under'",
+    "COMPARE": "a comparison (>=, 'is under')",
     "NUMBER": "a number",
     "TEXT": "a value",
     "AND": "'and'",
@@ -81,9 +82,11 @@ def parse_condition(tokens: Sequence[Token], fields: Sequence[Field]) -> Conditi
         place = len(tokens)
         condition: Condition = parser.feed_token(lark.Token("$END", ""))
     except lark.UnexpectedToken as error:
-        expected = set(error.expected)
-        depth = sum((t.kind == "OPEN") - (t.kind == "CLOSE") for t in tokens[:place])
-        expected.discard("$END" if depth else "CLOSE")
+        expected = set(error.expected) - {"CLOSE", "$END"}
+        # Lark has by now reduced what it could, and forgotten some ways to go on.
+        if "UNLESS" in expected:
+            depth = sum((t.kind == "OPEN") - (t.kind == "CLOSE") for t in tokens[:place])
+            expected |= {"AND", "OR", "CLOSE" if depth else "$END"}
         raise RuleError(_unexpected(tokens[place:], expected, fields)) from None
     return condition
 
@@ -119,8 +122,8 @@ def _settle_commas(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _unexpected(rest: Sequence[Token], expected: set[str], fields: Sequence[Field]) -> str:
-    wanted = " or ".join(name for kind, name in _EXPECTED.items() if kind in expected)
-    wanted = "a field" if "FIELD" in expected else wanted
+    *some, last = [name for kind, name in _EXPECTED.items() if kind in expected] or ["a comma"]
+    wanted = "a field" if "FIELD" in expected else f"{', '.join(some)} or {last}" if some else last
     if not rest:
         return f"At the end of the rule: expected {wanted}."
     problem = f"expected {wanted}."
@@ -198,6 +201,11 @@ class _Compile(lark.Transformer[lark.Token, Condition]):
 
     def constant(self, truth: lark.Token) -> Condition:
         return Group(truth.value.value == "true", ())
+
+    def has_none(self, no: lark.Token, field: lark.Token) -> Condition:
+        if no.value.text.lower() != "no" or field.value.value.type == "category":
+            raise at(no.value, "expected a field.")
+        return OneOf(field.value.value, (0,))
 
     def compare(self, field: Any, denied: bool | None, sign: Any, number: Any) -> Condition:
         return _as_said(Compare(_number_field(field), sign.value.value, number.value.value), denied)

@@ -1,34 +1,21 @@
 """Finding the rules among a text's sentences. What is no rule is commentary."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
 from deskwork.families.policy.incidents import Field
 from deskwork.families.policy.language.conditions import Condition, Group, all_of, any_of
 from deskwork.families.policy.language.grammar import RuleError, at, parse_condition
-from deskwork.families.policy.language.tokens import Token, normal, tokenize
+from deskwork.families.policy.language.sentences import Effect, sentences, words
+from deskwork.families.policy.language.tokens import Token
 
 LONGEST_TEXT = 4000
 MOST_TESTS = 100
 NO_RULE = 'No sentence is a rule. Write "Flag if <condition>." or "<Term> means <condition>."'
 
-_VERB = re.compile(
-    r"\b(?:(?P<allow>allow|exempt|permit|approve|accept|ignore)"
-    r"|flag|suspend|remove|block|ban(?=s?\b|ned)|reject|escalate|review|hold|hide|report|deny"
-    r"|warn|mark|prohibit|forbid|violat|roll ?back|revert|undo)"
-)
-_DENIED = re.compile(r"\b(?:not|never|no|cannot)\b|n['\u2019]t\b")
-_FORBIDDEN = re.compile(r"\b(?:must|may|shall|should|can) ?(?:not|never)\b")
-_EVERYTHING = re.compile(r"\w+ (?:(everything|everyone|all|every)|nothing|none|no one)(?: \w+)?")
-_CONTINUES = {"AND", "OR", "UNLESS", "COMMA"}
-_OPENERS = ("IF", "MEANS", "UNLESS")
 _LONGEST_TERM = 4
-
-Effect = Literal["flag", "allow", "define", "unsure"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,18 +53,19 @@ def read_rules(text: str, fields: tuple[Field, ...]) -> Rules:
     found: dict[Effect, list[Condition]] = {"flag": [], "allow": [], "unsure": []}
     terms = _Terms()
     doubts = []
-    for sentence in _sentences(text, fields):
-        effect, head, body = _split(sentence)
+    for sentence in sentences(text, fields):
+        effect = sentence.effect
+        body = terms.mark(sentence.body)
         try:
-            condition = _blanket(head, body) or parse_condition(terms.mark(body), fields)
+            condition = parse_condition(body, fields)
         except RuleError as error:
-            if effect != "unsure" and _is_technical(body):
+            if effect != "unsure" and sentence.is_technical:
                 raise
-            if effect != "unsure" or _is_technical(body):
+            if effect != "unsure" or sentence.is_technical:
                 doubts.append(error)
             continue
         if effect == "define":
-            terms.meanings[_words(head)] = condition
+            terms.meanings[sentence.head] = condition
         else:
             found[effect].append(condition)
     # "This matters when x > 2" reads like a rule, so it counts only where nothing else does.
@@ -107,8 +95,8 @@ class _Terms:
             run = next((run for run in runs if self._is_term(run)), None)
             token = rest[0]
             if run:
-                self._used.add(_words(run))
-                token = replace(token, kind="TERM", value=self.meanings[_words(run)])
+                self._used.add(words(run))
+                token = replace(token, kind="TERM", value=self.meanings[words(run)])
             del rest[: len(run or [token])]
             marked.append(token)
             self._tests += _size(token.value) if run else token.kind in ("FIELD", "TRUTH")
@@ -117,106 +105,8 @@ class _Terms:
         return marked
 
     def _is_term(self, run: Sequence[Token]) -> bool:
-        return _words(run) in self.meanings and any(token.kind == "WORD" for token in run)
+        return words(run) in self.meanings and any(token.kind == "WORD" for token in run)
 
 
 def _size(condition: Condition) -> int:
     return 1 + sum(map(_size, condition.parts)) if isinstance(condition, Group) else 1
-
-
-def _words(tokens: Sequence[Token]) -> str:
-    return normal(" ".join(t.value if t.kind == "TEXT" else t.text for t in tokens))
-
-
-def _sentences(text: str, fields: tuple[Field, ...]) -> Iterator[list[Token]]:
-    sentence: list[Token] = []
-    line_ended = False
-    for token in tokenize(text, fields):
-        if token.text == "\n":
-            line_ended = True
-            continue
-        if token.text in (":", "-", "\u2022"):
-            continue
-        if line_ended and sentence and not _runs_on(sentence[-1], token):
-            yield sentence
-            sentence = []
-        line_ended = False
-        if token.kind != "END":
-            sentence.append(token)
-        elif sentence:
-            yield sentence
-            sentence = []
-    if sentence:
-        yield sentence
-
-
-def _runs_on(last: Token, following: Token) -> bool:
-    unfinished = last.kind in {*_CONTINUES, *_OPENERS, "OPEN", "COMPARE", "IS", "IN"}
-    return unfinished or following.kind in {*_CONTINUES, "CLOSE", "THEN"}
-
-
-def _split(sentence: list[Token]) -> tuple[Effect, list[Token], list[Token]]:
-    """A sentence's effect, the words that state it, and its condition."""
-    kinds = [token.kind for token in sentence]
-    if kinds[0] == "IF":
-        cut = next((place for place in range(1, len(kinds)) if _opens_verdict(sentence[place:])), 0)
-        head, body = (sentence[cut:], sentence[1:cut]) if cut else ([], sentence[1:])
-        return _effect(head), head, body
-    cut = next((place for place, kind in enumerate(kinds) if kind in _OPENERS), len(kinds))
-    head, body = sentence[:cut], sentence[cut + 1 :]
-    if cut == len(kinds) and _EVERYTHING.fullmatch(_words(head)):
-        return _effect(head), head, []
-    if cut == len(kinds) or _is_test(head):
-        # Without its "if", "Flag x > 2" is still meant as a rule, and must not pass for commentary.
-        meant = kinds[0] == "WORD" and _VERB.match(_words(head)) and _is_technical(sentence)
-        return (_effect(head[:1]), head[:1], sentence[1:]) if meant else ("unsure", [], sentence)
-    if kinds[cut] == "MEANS":
-        return "unsure" if _words(head) in ("this", "that", "it") else "define", head, body
-    effect = _effect(head)
-    if kinds[cut] == "UNLESS" or (effect == "allow" and _words(head).endswith(" only")):
-        if effect != "allow":
-            return (
-                effect,
-                head,
-                [replace(sentence[cut], kind="TRUTH", value="true"), *sentence[cut:]],
-            )
-        raise at(sentence[cut], 'say what to flag instead: "Flag if <condition>."')
-    return effect, head, body
-
-
-def _opens_verdict(rest: Sequence[Token]) -> bool:
-    """Whether the "then suspend" of "If x > 2, then suspend" starts here."""
-    if rest[0].kind == "THEN":
-        return True
-    is_prose = not any(token.kind in ("FIELD", "NUMBER", "TEXT") for token in rest)
-    return is_prose and rest[0].kind in ("COMMA", "WORD") and _effect(rest) != "unsure"
-
-
-def _effect(head: Sequence[Token]) -> Effect:
-    words = _words(head)
-    denied = bool(_DENIED.search(words))
-    if verb := _VERB.search(words):
-        return "allow" if bool(verb["allow"]) != denied else "flag"
-    if _FORBIDDEN.search(words):
-        return "flag"
-    return "allow" if denied else "unsure"
-
-
-def _blanket(head: Sequence[Token], body: Sequence[Token]) -> Condition | None:
-    """The condition of "Flag everything" or "Flag nothing"."""
-    found = None if body else _EVERYTHING.fullmatch(_words(head))
-    return Group(bool(found[1]), ()) if found and _VERB.match(found[0]) else None
-
-
-def _is_test(head: Sequence[Token]) -> bool:
-    """Whether the words before an "if" or "unless" already test a field."""
-    kinds = [token.kind for token in head]
-    compares = "FIELD" in kinds and bool({"COMPARE", "NUMBER", "TEXT"} & set(kinds))
-    return compares or "WORD" not in kinds
-
-
-def _is_technical(body: Sequence[Token]) -> bool:
-    """Whether words that do not parse were meant to: they open on a field, or compare."""
-    kinds = [token.kind for token in body if token.kind not in ("OPEN", "NOT", "IS")]
-    compares = any(pair == ("COMPARE", "NUMBER") for pair in pairwise(kinds))
-    return compares or kinds[:1] in (["FIELD"], ["TRUTH"]) or any("_" in t.text for t in body)

@@ -22,7 +22,8 @@ _PHRASES = {
     ("IS", ""): "is|are|was|=|==|equals|equal to|is equal to|is exactly|does",
     ("IS_NOT", ""): "!=|<>|≠|is not|isn't|are not|was not|is not equal to|does not|does not equal",
     ("NOT", ""): "not|!",
-    ("AND", ""): "and|but|&&|&|and either",
+    ("AND", ""): "and|but|&&|&",
+    ("COMMA_AND", ""): "and either",
     ("OR", ""): "or|or if|or when",
     ("UNLESS", ""): "unless|except when|except if|except where|but not if|but not when",
     ("IN", ""): "in|one of|any of|either|among",
@@ -39,14 +40,14 @@ _PHRASES = {
 }
 _KEYWORDS = {phrase: kind for kind, spelt in _PHRASES.items() for phrase in spelt.split("|")}
 _KEYWORDS["||"] = ("OR", "")
-_FILLER = r"(?:(?:the|an?|its|their|it|has|post|seller|user|employee)(?:'s)?\s+){0,3}?"
+_COUNTING = "zero one two three four five six seven eight nine ten"
 _BEFORE_A_VALUE = {"IS", "IS_NOT", "NOT", "IN", "COMMA", "OPEN", "OR"}
 _OTHER = re.compile(
     r"""(?P<NUMBER>[-+]?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?
         (?:\s?%|\ percent)?(?!\w)(?:\ (?:days?|hours?|months?|dollars|usd|times|stars)\b)?)
     |(?P<NAME>`[^`\n]+`)
     |(?P<TEXT>"(?:[^"\n]|"")*"|[\u201c][^\u201d\n]*[\u201d]|['\u2018][^'\u2019\n]*['\u2019](?!\w))
-    |(?P<END>[.!?;](?=\s|$)|\n)
+    |(?P<END>[.!?](?=\s|$)|[;\n])
     |(?P<WORD>\w+(?:['\u2019-]\w+)*|\S)""",
     re.I | re.X,
 )
@@ -69,7 +70,7 @@ def normal(name: str) -> str:
 def spell(name: str) -> str:
     """A field's name as a rule must write it."""
     plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and normal(name) not in _KEYWORDS
-    return name if plain else f"`{name}`"
+    return name if plain and name.lower() not in _COUNTING.split() else f"`{name}`"
 
 
 def spell_value(value: Cell) -> str:
@@ -99,11 +100,11 @@ class _Names:
         # `is_verified` also answers to "verified", so that "not verified" reads as it should.
         short = {re.sub("^(is|has) ", "", normal(f.name)): f for f in fields if f.type == "boolean"}
         self.fields = short | {normal(field.name): field for field in fields}
-        self._pattern = re.compile(f"{_FILLER}({_any_phrase(self.fields)})", re.I)
+        self._pattern = re.compile(_any_phrase(self.fields), re.I)
 
     def read(self, text: str, at: int) -> Token:
         found = self._pattern.match(text, at)
-        field = found and self.fields.get(normal(found[1]))
+        field = found and self.fields.get(normal(found[0]))
         return Token("FIELD", field, found[0] if found and field else "", at)
 
 
@@ -151,6 +152,8 @@ def _other(text: str, at: int, names: _Names) -> Token:
             # Dividing leaves float noise, and 7% must be exactly 0.07.
             number = float(f"{number / 100:.15g}")
         return Token(kind, number, written, at)
+    if written.lower() in (counting := _COUNTING.split()):
+        return Token("NUMBER", float(counting.index(written.lower())), written, at)
     if kind == "NAME":
         field = names.fields.get(normal(written[1:-1]))
         return Token("FIELD" if field else "WORD", field or written[1:-1], written, at)

@@ -36,6 +36,8 @@ class Draft:
     subjects: Mapping[str, str]
     at_fault: frozenset[str]
     tell: Storyteller
+    decoys: Sequence[int] = ()
+    """Harmless incidents to show as well, so that the commonest type is not the answer."""
 
 
 def as_condition(clauses: Clauses) -> Condition:
@@ -51,7 +53,9 @@ def open_case(task: Task, draft: Draft, rng: Random) -> Case:
     telling = list(dict.fromkeys(_borderline(draft, size)))[: draft.telling]
     wrong = decide(draft.start, draft.incidents) != draft.incidents.violation
     mistakes = np.flatnonzero(wrong[:size])[-_LEAST_MISTAKES:].tolist()
-    shown = list(dict.fromkeys(chain(telling, mistakes, range(size - 1, -1, -1))))[:count]
+    shown = list(dict.fromkeys(chain(telling, mistakes, draft.decoys, range(size - 1, -1, -1))))[
+        :count
+    ]
     rng.shuffle(shown)
     opened = draft.incidents.take(np.concatenate([shown, np.delete(np.arange(size), shown)]))
     return Case(

@@ -80,7 +80,10 @@ def draft(rng: Random) -> Draft:
     meaning = as_condition(clauses)
     breaks = meaning.holds(posts)
 
-    calls = {uneven: uniform(rng) < np.where(breaks, rng.uniform(0.65, 0.75), 0.13)}
+    # Moderators miss about a quarter of the violations, and remove as many harmless posts.
+    missed = rng.uniform(0.22, 0.3)
+    wronged = missed * breaks.sum() / (~breaks).sum()
+    calls = {uneven: uniform(rng) < np.where(breaks, 1 - missed, wronged)}
     types = np.array(terms, dtype=object)[pick(rng, range(len(terms))).astype(np.intp)]
     types[breaks | calls[uneven]] = uneven
     routine = np.zeros_like(breaks)

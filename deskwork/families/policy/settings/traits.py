@@ -19,7 +19,7 @@ class Trait:
     field: Field
     values: tuple[float, ...]
     common: tuple[Check, ...]
-    """Tests that a quarter to two thirds of incidents meet, from the widest."""
+    """Tests that a fifth to two thirds of incidents meet, from the widest."""
     rare: tuple[Check, ...] = ()
 
 
@@ -68,12 +68,17 @@ def population(traits: Iterable[Trait], rng: Random) -> Incidents:
 
 
 def conduct(lead: Trait, context: Sequence[Trait], rng: Random) -> list[list[Check]]:
-    """A rule as clauses: "lead and a", or "lead and (a or b)"."""
-    first, second = rng.sample([trait for trait in context if trait is not lead], 2)
-    if rng.random() < 0.5:
-        return [[rng.choice(lead.common), rng.choice(first.common)]]
-    narrow = [rng.choice(t.common[len(t.common) // 2 :]) for t in (lead, first, second)]
-    return [[narrow[0], narrow[1]], [narrow[0], narrow[2]]]
+    """A rule as clauses: "lead and a", or "lead and (a or b)".
+
+    Each part turns about half of the incidents away or more, so one lucky test earns little.
+    """
+    first = rng.choice([trait for trait in context if trait is not lead])
+    main, other = (rng.choice(t.common[len(t.common) // 3 :]) for t in (lead, first))
+    if rng.random() < 0.6:
+        return [[main, other]]
+    numbers = [t for t in context if t.field.type == "number" and t not in (lead, first)]
+    narrow = first.common[-1] if first.field.type == "number" else other
+    return [[main, narrow], [main, rng.choice(numbers).common[-1]]]
 
 
 def several(amount: int, noun: str) -> str:

@@ -40,10 +40,13 @@ _NEW = {
 }
 _STORIES = {activity: story for activity, (_, story) in (_OLD | _NEW).items()}
 _AMOUNTS = (0, 20, 40, 75, 120, 180, 300, 450, 650, 900, 1400, 2500)
+_DAYS = (1, 2, 4, 7, 10, 18, 25, 40, 55, 80, 120, 200)
 _TRAITS = by_name(
-    number("hours_per_week", "time spent on it", range(1, 13), (6, 7, 8, 9)),
-    number("amount_usd", "money involved", _AMOUNTS, (100, 250, 500)),
-    number("confidential_files", "files exposed", (0, 0, 0, 0, 1, 1, 2, 3, 4, 6), (1, 2, 3)),
+    number("hours_per_week", "time spent on it", range(1, 13), (7, 8, 9, 10)),
+    number("amount_usd", "money involved", _AMOUNTS, (250, 400, 600, 750)),
+    number("confidential_files", "files exposed", (0, 0, 0, 1, 1, 1, 2, 3, 4, 6), (2, 3, 4)),
+    number("clients_affected", "clients it touched", (0, 0, 0, 1, 1, 1, 2, 3, 5, 8), (2, 3, 5)),
+    number("days_running", "how long it has gone on", _DAYS, (30, 45, 60, 90)),
     number("prior_warnings", "earlier warnings", (0, 0, 0, 0, 1, 1, 2, 3), (1, 2)),
     number(
         "tenure_months", "time employed", (2, 4, 7, 10, 15, 20, 30, 42, 60, 96), (24, 12), (), "<"
@@ -53,7 +56,7 @@ _TRAITS = by_name(
     boolean("company_device", "done on company equipment"),
     category("department", "where they work", "sales", "finance", "engineering", "support"),
 )
-_LEADS = [_TRAITS[name] for name in ("hours_per_week", "amount_usd", "confidential_files")]
+_LEADS = list(_TRAITS.values())[:5]
 
 
 def draft(rng: Random) -> Draft:
@@ -62,7 +65,7 @@ def draft(rng: Random) -> Draft:
     gap, covered = new[0], sorted([new[1], *rng.sample(sorted(_OLD), 2)])
     activities = sorted({*new, *covered})
     field = Field("activity", "category", "what the case is about", tuple(activities))
-    mix = [gap] * 5 + new[2:] * 3 + covered * 3
+    mix = [gap] * 7 + new[2:] * 3 + covered * 4
     cases = population(
         [Trait(field, tuple(map(activities.index, mix)), ()), *_TRAITS.values()], rng
     )
@@ -87,10 +90,11 @@ def draft(rng: Random) -> Draft:
         solution=solution,
         clauses=clauses,
         routine=~about(gap).holds(cases),
-        telling=18,
+        telling=14,
         subjects={activity: pattern for activity, (pattern, _) in (_OLD | _NEW).items()},
         at_fault=frozenset([gap]),
         tell=tell,
+        decoys=np.flatnonzero(types == new[2])[: rng.randint(16, 22)].tolist(),
     )
 
 
@@ -101,7 +105,8 @@ def tell(case: Mapping[str, Any], rng: Random) -> str:
     return (
         f"{who} {case['department']}, here {case['tenure_months']} months, "
         f"{_STORIES[case['activity']]} for {several(case['hours_per_week'], 'hour')} a week, "
-        f"using {device}. It involved {money} and "
+        f"using {device}. It began {several(case['days_running'], 'day')} ago, and involved "
+        f"{money}, {several(case['clients_affected'], 'client')} and "
         f"{several(case['confidential_files'], 'confidential file')}. Their manager "
         f"{'had agreed' if case['manager_approved'] else 'had not agreed'}, and HR "
         f"{'was told' if case['is_disclosed'] else 'was not told'}. "
