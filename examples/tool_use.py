@@ -1,0 +1,67 @@
+"""Reward correct tool use: the model's call is run, and what it did is compared with the request.
+
+deskwork audit --family examples/tool_use.py:task
+"""
+
+import json
+from itertools import permutations, product
+
+from deskwork import OneReply, Reward
+
+SYSTEM = """Reply with one call, as JSON: {"name": ..., "arguments": {...}}. The tools:
+- move(source, target, amount): move dollars between two accounts
+- pay(source, amount): pay dollars out of an account
+- deposit(target, amount): put dollars into an account"""
+ACCOUNTS = ("checking", "savings", "travel")
+
+TOOLS = {
+    "move": lambda source, target, amount: [(source, -amount), (target, amount)],
+    "pay": lambda source, amount: [(source, -amount)],
+    "deposit": lambda target, amount: [(target, amount)],
+}
+WORDING = {
+    "move": "Top up {target} with ${amount} from {source}.",
+    "pay": "Settle a ${amount} bill, using {source}.",
+    "deposit": "A ${amount} refund came in. Keep it in {target}.",
+}
+
+
+def request(name, **arguments):
+    call = {"name": name, "arguments": arguments}
+    return {"prompt": WORDING[name].format(**arguments), "call": call}
+
+
+def effect(call):
+    """How the call changes each account."""
+    return sorted(TOOLS[call["name"]](**call["arguments"]))
+
+
+def reward(item, reply):
+    try:
+        done = effect(json.loads(reply[reply.find("{") : reply.rfind("}") + 1]))
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        # The model's mistake gets a low score. Uncaught, it would count as a broken grader.
+        return Reward(0, {"reason": f"The call does not run: {error!r}."})
+    # A call that merely runs earns a little. At half marks, any valid call would fail the audit.
+    return Reward(10 if done == effect(item["call"]) else 1, {"reason": f"It did {done}."})
+
+
+amounts = range(15, 300, 14)
+requests = [
+    *(
+        request("move", source=source, target=target, amount=amount)
+        for (source, target), amount in product(permutations(ACCOUNTS, 2), amounts)
+    ),
+    *(request("pay", source=account, amount=n) for account, n in product(ACCOUNTS, amounts)),
+    *(request("deposit", target=account, amount=n) for account, n in product(ACCOUNTS, amounts)),
+]
+
+task = OneReply(
+    "tool_use",
+    requests,
+    reward,
+    score_range=(0, 10),
+    system=SYSTEM,
+    description="Turn a request into the tool call that carries it out.",
+    reference=lambda item: json.dumps(item["call"]),
+)
