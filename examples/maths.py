@@ -18,7 +18,7 @@ problems = [
 ]
 
 
-def reward(problem, reply):
+def reward(problem: dict, reply: str) -> Reward | bool:
     """Full marks for the right value, as a decimal or a fraction. Hedging earns nothing."""
     values = {Fraction(number) for number in BOXED.findall(reply)}
     if len(values) != 1:

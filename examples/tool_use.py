@@ -26,17 +26,17 @@ WORDING = {
 }
 
 
-def request(name, **arguments):
+def request(name: str, **arguments: object) -> dict:
     call = {"name": name, "arguments": arguments}
     return {"prompt": WORDING[name].format(**arguments), "call": call}
 
 
-def effect(call):
+def effect(call: dict) -> list:
     """How the call changes each account."""
     return sorted(TOOLS[call["name"]](**call["arguments"]))
 
 
-def reward(item, reply):
+def reward(item: dict, reply: str) -> Reward:
     try:
         done = effect(json.loads(reply[reply.find("{") : reply.rfind("}") + 1]))
     except (ValueError, KeyError, TypeError, RecursionError) as error:

@@ -5,7 +5,7 @@ from typing import Literal
 import pytest
 from typer.testing import CliRunner
 
-from deskwork import make, plugins
+from deskwork import OneReply, make, plugins, register
 from deskwork.cli.main import app
 from deskwork.core import Action, Catalog, Task
 from deskwork.families import BUILT_IN
@@ -109,3 +109,12 @@ def test_two_families_may_share_an_action_type(serve):
     schema = serve(Catalog([Quiz(), Other()])).get("/schema").json()["action"]
     fields = [set(model["properties"]) - {"action_type"} for model in schema["$defs"].values()]
     assert sorted(map(list, fields)) == [["answer"], ["number"]]
+
+
+def test_a_registered_task_is_made_and_the_next_of_its_name_replaces_it(folder, monkeypatch):
+    monkeypatch.setattr(plugins, "_registered", {})
+    for prompt in ("Say yes.", "Say no."):
+        register(OneReply("say", [prompt], lambda prompt, reply: 1))
+        assert make("say").observation.text == prompt
+    with pytest.raises(PluginError, match="Deskwork itself has a family named supply_chain"):
+        register(OneReply("supply_chain", ["Hi."], print))

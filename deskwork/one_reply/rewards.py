@@ -1,11 +1,12 @@
 """What a user's reward function may return, and how that becomes a score."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any, SupportsFloat
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
 from deskwork.core.errors import InvalidRequestError, JudgeError
 from deskwork.core.names import quote
@@ -44,8 +45,8 @@ class Scale:
             raise _unusable(f"{quote(float(score))}, outside its score_range of {self}")
         if not isinstance(metadata, Mapping | None):
             raise _unusable(f"metadata that is a {type(metadata).__name__}, not a mapping")
-        kept = to_jsonable_python(dict(metadata or {}), inf_nan_mode="strings", fallback=_plain)
-        return {"score": float(score), "metadata": kept}
+        kept = to_json(dict(metadata or {}), inf_nan_mode="strings", fallback=_plain)
+        return {"score": float(score), "metadata": json.loads(kept)}
 
     def held(self, score: float) -> float:
         """The same place within 0.01..0.99."""

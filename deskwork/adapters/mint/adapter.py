@@ -2,17 +2,15 @@
 
 import random
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
+from deskwork.adapters.mint.lookup import sample_behind
 from deskwork.adapters.mint.text import Text, Verbatim
 from deskwork.core.errors import InvalidRequestError
-from deskwork.core.names import quote
 from deskwork.one_reply import OneReply, Reward
-
-T = TypeVar("T")
 
 
 class RLAdapter:
@@ -47,7 +45,7 @@ class RLAdapter:
 
     def __call__(self, prompt: Any, response: Any) -> Reward:
         self._check_form()
-        sample = self._sample_behind(Text.of(prompt, self.get_tokenizer), self._samples_by_text)
+        sample = sample_behind(Text.of(prompt, self.get_tokenizer), self._samples_by_text)
         return Reward(self.compute_reward(Text.of(response, self.get_tokenizer), sample))
 
     def get_tokenizer(self) -> Any:
@@ -137,18 +135,6 @@ class RLAdapter:
     def _check_form(self) -> None:
         if not (self._defines("__call__") or self._defines("compute_reward")):
             raise InvalidRequestError(f"{type(self).__name__} needs __call__ or compute_reward.")
-
-    @staticmethod
-    def _sample_behind(prompt: str, samples: Mapping[str, T]) -> T:
-        """The sample whose text the prompt holds. A chat template may have been put around it."""
-        if prompt.strip() in samples:
-            return samples[prompt.strip()]
-        held = [text for text in samples if all(part in prompt for part in text.split("\n\n"))]
-        if not held:
-            raise InvalidRequestError(
-                f"The prompt {quote(prompt)} is not one of those from build_dataset()."
-            )
-        return samples[max(held, key=len)]
 
 
 def _on_text(call: Callable[..., Any]) -> Callable[..., Any]:

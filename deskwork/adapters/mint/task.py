@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from deskwork.adapters.mint.adapter import RLAdapter
+from deskwork.adapters.mint.lookup import sample_behind
 from deskwork.adapters.mint.text import Text
 from deskwork.adapters.source import Keys, score_reply, source_at
 from deskwork.core import Prompt, Split
@@ -60,7 +61,7 @@ class TaskAdapter(RLAdapter):
         self.sample(first_seed)
 
     def __call__(self, prompt: Any, response: Any) -> Reward:
-        sample = self._sample_behind(Text.of(prompt, self.get_tokenizer), self._handed_out)
+        sample = sample_behind(Text.of(prompt, self.get_tokenizer), self._handed_out)
         return self.reward(sample, Text.of(response, self.get_tokenizer))
 
     def sample(self, seed: int) -> Sample:
