@@ -50,8 +50,9 @@ def test_running_out_of_steps_truncates():
 @pytest.mark.parametrize(("kind", "task_id"), CASE_LAW.items())
 def test_a_case_law_env_keeps_to_its_subset_and_pays_for_the_right_answer(kind, task_id):
     env = kind(subset_size=2)
-    infos = [env.reset(seed=1)[1], env.reset()[1], env.reset()[1]]
-    assert [(info["task_id"], info["seed"]) for info in infos] == [(task_id, n) for n in (1, 0, 1)]
+    seen = {(info["task_id"], info["seed"]) for _, info in (env.reset(), env.reset())}
+    assert seen == {(task_id, 0), (task_id, 1)}
+    env.reset(seed=3)
     episode, paid = make(task_id, seed=1), 0
     while not episode.done:
         paid += env.step(action := episode.reference_action().model_dump_json())[1]
@@ -69,8 +70,7 @@ def test_bad_arguments_are_named():
 
 def test_a_vector_env_plays_different_instances():
     envs = gymnasium.make_vec(ID, 2, task_id="holding")
-    first, second = envs.reset(seed=0)[0]["inputs"]
-    assert first != second
+    assert len({*envs.reset(seed=0)[1]["seed"], *envs.reset()[1]["seed"]}) == 4
     assert envs.step(("A", "B"))[2].all()
 
 

@@ -1,6 +1,8 @@
 """Deskwork for Gymnasium: `gymnasium.make("deskwork.adapters.gym:Deskwork-v0", task_id=12)`."""
 
 import string
+from collections.abc import Iterator
+from itertools import count
 from typing import Any, ClassVar
 
 import gymnasium
@@ -29,9 +31,9 @@ class AnyText(spaces.Text):
 class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
     """Actions are a model's replies, and rewards are `delta`: they add up to the final score.
 
-    `reset(seed=n)` gives the instance of Deskwork's seed `n`, and each later `reset()` the next
-    one. `subset_size` keeps to the first so many. `options` takes other reset keys, for one
-    episode.
+    `reset(seed=n)` gives the instance of Deskwork's seed `n`. Later resets count up from a seed
+    drawn from it, and so visit every stored instance before any repeats. `subset_size` keeps to
+    the first so many. `options` takes other reset keys, for one episode.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
@@ -54,18 +56,19 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
         self._keys = {"task_id": task_id, "split": split, "data": data, "reward_mode": "delta"}
         self._subset_size = subset_size
         self._session = source_at(env_url).session()
-        self._next_seed: int | None = None
+        self._later: Iterator[int] | None = None
         self._result: StepResult | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Inputs, Info]:
         super().reset(seed=seed)
-        if seed is None:
-            seed = self._next_seed or int(self.np_random.integers(_SEEDS))
+        if seed is not None or self._later is None:
+            # Not from `seed + 1`, which a vector env has given to the next of its members.
+            self._later = count(int(self.np_random.integers(_SEEDS)))
+        seed = next(self._later) if seed is None else seed
         instance = seed % self._subset_size if self._subset_size else seed
         result = self._session.reset(**{**self._keys, "seed": instance, **(options or {})})
-        self._next_seed = seed + 1
         return self._show(result)
 
     def step(self, action: RawAction) -> tuple[Inputs, float, bool, bool, Info]:
