@@ -1,16 +1,20 @@
 """`deskwork`: all the commands under one name."""
 
-from deskwork.cli import data
+from deskwork.cli import data, export
 from deskwork.cli.audit import audit
+from deskwork.cli.eval import evaluate
 from deskwork.cli.output import new_app, run
 from deskwork.cli.play import play
+from deskwork.cli.replay import replay
 from deskwork.cli.serve import serve
 from deskwork.cli.tasks import tasks
 
 app = new_app(help="Desk jobs for language models.", no_args_is_help=True)
-for command in (serve, tasks, play, audit):
+for command in (serve, tasks, play, audit, replay):
     app.command()(command)
+app.command("eval")(evaluate)
 app.add_typer(data.app, name="data")
+app.add_typer(export.app, name="export")
 
 
 def main() -> None:
