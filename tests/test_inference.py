@@ -3,16 +3,14 @@ import json
 from contextlib import ExitStack
 
 import pytest
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from endpoint import scripted
 
 from deskwork.cli.inference import inference
 from deskwork.cli.output import run_alone
 from deskwork.client import DeskworkEnv
 from deskwork.rollouts.inference import InferenceSettings
-from deskwork.settings import Settings
 
-from support import LOOK, SOLUTIONS, serving, unused_url
+from support import LOOK, SOLUTIONS, unused_url
 
 SOLVE = json.dumps(SOLUTIONS[0][0])
 FAILED = "[END] success=false steps=0 score=0.010 rewards="
@@ -24,27 +22,14 @@ def model(monkeypatch):
     with ExitStack() as stack:
 
         def start(*script):
-            app, requests = FastAPI(), []
+            def answer(request):
+                item = script[min(len(endpoint.requests), len(script)) - 1]
+                return item() if callable(item) else item
 
-            @app.post("/v1/chat/completions")
-            async def complete(request: Request):
-                item = script[min(len(requests), len(script) - 1)]
-                requests.append({**await request.json(), "key": request.headers["authorization"]})
-                if callable(item):
-                    item = await item()
-                if isinstance(item, int):
-                    error = {"error": {"message": f"Refused {requests[-1]['key']}"}}
-                    return JSONResponse(error, item, {"retry-after-ms": "1"})
-                return (
-                    item
-                    if isinstance(item, dict)
-                    else {"choices": [{"message": {"content": item}}]}
-                )
-
-            url = stack.enter_context(serving(app, Settings.load(port=0)))
-            monkeypatch.setenv("API_BASE_URL", f"{url}/v1")
+            endpoint = stack.enter_context(scripted(answer))
+            monkeypatch.setenv("API_BASE_URL", endpoint.url)
             monkeypatch.setenv("MODEL_NAME", "scripted")
-            return requests
+            return endpoint.requests
 
         yield start
 
@@ -81,7 +66,10 @@ def test_with_no_task_it_plays_the_fixed_ones_and_a_low_score_is_no_failure(mode
     model(None)
     code, lines, _ = infer()
     started = [line.split()[1] for line in lines if line.startswith("[START]")]
-    assert (code, started) == (0, [f"task=supply_chain/{task_id}" for task_id in SOLUTIONS])
+    expected = [f"supply_chain/{task_id}" for task_id in SOLUTIONS]
+    expected += [f"policy/task_{level}" for level in ("easy", "medium", "hard")]
+    expected += ["cards/easy_01", "case_law/holding"]
+    assert (code, started) == (0, [f"task={task_id}" for task_id in expected])
 
 
 def test_a_native_tool_call_is_played(model, infer):

@@ -43,6 +43,7 @@ def evaluate(
     record_to: Annotated[
         Path | None, typer.Option(help="Record in this table, not the home's.", dir_okay=False)
     ] = None,
+    ray: flags.RayFlag = None,
     family: FamilyFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -72,9 +73,11 @@ def evaluate(
     )
     name = agent if isinstance(agent, str) else agent.model
     out = out or flags.default_folder(name)
-    summary = asyncio.run(
-        evaluation.evaluate(agent, plan, out, concurrency=concurrency, env_url=env_url, scale=scale)
-    )
+    with flags.cluster_at(ray) as workers:
+        running = evaluation.evaluate(
+            agent, plan, out, concurrency=concurrency, env_url=env_url, scale=scale, workers=workers
+        )
+        summary = asyncio.run(running)
     if as_json:
         print_json(summary)
     else:

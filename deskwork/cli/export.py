@@ -52,6 +52,7 @@ def sft(
     out: _Out = None,
     replace: _Replace = False,
     stats_only: _StatsOnly = False,
+    ray: flags.RayFlag = None,
     family: FamilyFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -62,20 +63,26 @@ def sft(
     from deskwork.evaluation.exports.sft import export_sft
     from deskwork.evaluation.stored import read_stored
 
+    if sources and ray:
+        raise typer.BadParameter("--from reads in one process, so it takes no --ray.")
     launcher, sizes = flags.launcher_of(context, family), split_sizes(episodes, split)
     folder = None if stats_only else out or Path("datasets", "sft")
     named = task or ["all"]
-    if sources:
-        stored = chain.from_iterable(map(read_stored, sources))
-        shown = demonstrations.stored_demonstrations(
-            stored, launcher, named, list(sizes), data, min_score, include_fixed
-        )
-    else:
-        tasks = select_tasks(named, launcher, data, training=True, include_fixed=include_fixed)
-        shown = demonstrations.reference_demonstrations(
-            tasks, sizes, launcher, data, seed, ProcessWorkers(1)
-        )
-    _report(export_sft(shown, folder, file_format, replace), folder, as_json)
+    with flags.cluster_at(ray) as cluster:
+        # One process, with a progress bar: a plug-in need not survive pickling.
+        workers = cluster or ProcessWorkers(1)
+        if sources:
+            stored = chain.from_iterable(map(read_stored, sources))
+            shown = demonstrations.stored_demonstrations(
+                stored, launcher, named, list(sizes), data, min_score, include_fixed
+            )
+        else:
+            tasks = select_tasks(named, launcher, data, training=True, include_fixed=include_fixed)
+            shown = demonstrations.reference_demonstrations(
+                tasks, sizes, launcher, data, seed, workers
+            )
+        export = export_sft(shown, folder, file_format, replace)
+    _report(export, folder, as_json)
 
 
 @app.command()
@@ -104,6 +111,7 @@ def grpo(
     out: _Out = None,
     replace: _Replace = False,
     stats_only: _StatsOnly = False,
+    ray: flags.RayFlag = None,
     family: FamilyFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -119,20 +127,23 @@ def grpo(
     launcher = flags.launcher_of(context, family)
     tasks = select_tasks(task or "all", launcher, data, training=True, include_fixed=include_fixed)
     folder = None if stats_only else out or Path("datasets", "grpo")
-    exporting = export_grpo(
-        agent,
-        tasks,
-        split_sizes(episodes, split),
-        launcher,
-        folder,
-        data=data,
-        seed=seed,
-        candidates=num_candidates,
-        per_task=file_format == "separate",
-        replace=replace,
-        concurrency=concurrency,
-    )
-    _report(asyncio.run(exporting), folder, as_json)
+    with flags.cluster_at(ray) as workers:
+        exporting = export_grpo(
+            agent,
+            tasks,
+            split_sizes(episodes, split),
+            launcher,
+            folder,
+            data=data,
+            seed=seed,
+            candidates=num_candidates,
+            per_task=file_format == "separate",
+            replace=replace,
+            concurrency=concurrency,
+            workers=workers,
+        )
+        export = asyncio.run(exporting)
+    _report(export, folder, as_json)
 
 
 def _report(export: "Export", folder: Path | None, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,7 +11,9 @@ import typer
 from deskwork.cli.output import catalog_of
 from deskwork.core import Split
 from deskwork.launcher import Launcher, home_packs
+from deskwork.packs import Packs
 from deskwork.packs.progress import note
+from deskwork.packs.ray_workers import RayWorkers
 
 if TYPE_CHECKING:
     from deskwork.rollouts.agent import ChatAgent
@@ -33,6 +36,9 @@ SeedFlag = Annotated[int, _flag(_TASKS, "The first seed.", min=0)]
 DataFlag = Annotated[str | None, _flag(_TASKS, "An imported data pack.")]
 EnvUrlFlag = Annotated[str | None, _flag(_TASKS, "A Deskwork server. Default: play in process.")]
 FixedFlag = Annotated[bool, _flag(_TASKS, "Also take the fixed tasks.", "--include-fixed")]
+RayFlag = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")
+]
 
 ModelFlag = Annotated[str | None, _flag(_MODEL, "Its name at the endpoint. Also MODEL_NAME.")]
 BaseUrlFlag = Annotated[
@@ -54,7 +60,12 @@ ConcurrencyFlag = Annotated[int, _flag(_MODEL, "Episodes at a time.", min=1)]
 
 
 def launcher_of(context: typer.Context, families: Sequence[str] | None) -> Launcher:
-    return Launcher(catalog_of(context, families), home_packs())
+    # Absolute, since a Ray node works in another folder.
+    return Launcher(catalog_of(context, families), Packs(home_packs().home.absolute()))
+
+
+def cluster_at(address: str | None) -> AbstractContextManager[RayWorkers | None]:
+    return nullcontext() if address is None else RayWorkers(address)
 
 
 def default_folder(name: str) -> Path:

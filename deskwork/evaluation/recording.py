@@ -43,7 +43,8 @@ def _rows(group: Sequence[EpisodeResult], settings: dict[str, Any]) -> Iterator[
         cheats = best_cheats(instances)
         names = set(cheats.values())
         title = f"best cheat: {names.pop()}" if len(names) == 1 else "best cheat of each type"
-        yield _row("reference", "reference", [_with(r, s.reference) for r, s in scales])
+        if solved := [_with(r, s.reference) for r, s in scales if s.reference is not None]:
+            yield _row("reference", "reference", solved)
         yield _row(title, "cheat", [_with(r, s.cheats[cheats[r.task_id]]) for r, s in scales])
     elif settings["policy"] == "reference":
         yield _row("reference", "reference", scored)

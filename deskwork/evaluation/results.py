@@ -64,7 +64,8 @@ class Tokens(BaseModel):
 class Scale(BaseModel):
     """What the reference and each cheat score on the same instance."""
 
-    reference: float
+    reference: float | None
+    """None where the family knows no solution."""
     cheats: dict[str, float]
 
 

@@ -89,7 +89,9 @@ async def _best_cheat(
 ) -> tuple[ScriptedPlayer, list[EpisodeResult]]:
     """Try every cheat on every instance. Gives the winners, and the episodes for them to play."""
     tried: list[EpisodeResult] = []
-    scout = ScriptedPlayer(plan.launcher, Scales(plan.launcher))
+    # Any policy brings the scale along, and every family has this cheat.
+    idle = {each.task_id: "do nothing" for each in plan.episodes}
+    scout = ScriptedPlayer(plan.launcher, Scales(plan.launcher), idle)
     await play_all(
         scout, plan.episodes, lambda r: tried.append(r.brief()), concurrency, workers, "Cheats"
     )

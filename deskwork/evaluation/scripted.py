@@ -46,7 +46,8 @@ def measure_scale(setup: Setup) -> Scale:
         name: play_cheat(setup, name, cheat)[-1].observation.score
         for name, cheat in cheats_for(setup.family).items()
     }
-    return Scale(reference=play_reference(setup).observation.score, cheats=cheats)
+    solved = play_reference(setup).observation.score if setup.family.has_reference else None
+    return Scale(reference=solved, cheats=cheats)
 
 
 def _wordings(action: Action) -> Iterator[str]:

@@ -130,6 +130,7 @@ def figures_of(results: Sequence[EpisodeResult], cheats: Mapping[str, str]) -> F
     pass_k = _pass_k(instances)
     firsts = [plays[0] for plays in instances]
     measured = bool(firsts) and all(result.scale for result in firsts)
+    solved = [r.scale.reference for r in firsts if r.scale and r.scale.reference is not None]
     return Figures(
         **Mean.of(samples).model_dump(),
         episodes=len(scored),
@@ -138,7 +139,7 @@ def figures_of(results: Sequence[EpisodeResult], cheats: Mapping[str, str]) -> F
         success_rate=pass_k.get(1),
         pass_k=pass_k,
         malformed_share=round(fmean(step.malformed for step in steps), 4) if steps else None,
-        reference=Mean.of([r.scale.reference for r in firsts if r.scale]) if measured else None,
+        reference=Mean.of(solved) if measured and len(solved) == len(firsts) else None,
         best_cheat=_best_cheat(firsts, cheats) if measured else None,
     )
 

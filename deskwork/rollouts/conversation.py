@@ -4,15 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskwork.core import Family
+from deskwork.core import SYSTEM_PROMPT, Action, Family
 
 Message = dict[str, Any]
 Tool = dict[str, Any]
-
-SYSTEM_PROMPT = (
-    "You are doing a desk job. The first message gives the task and your tools. "
-    "Answer each message with exactly one action, in the form that the task asks for."
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +60,12 @@ def opening(text: str) -> list[Message]:
 
 
 def tools_of(family: Family[Any, Any]) -> list[Tool]:
-    """A family's actions as OpenAI function tools."""
+    """A family's actions as OpenAI function tools. It has none if any text is its one action."""
+    toolbox = family.toolbox
+    if len(toolbox.actions) == 1 and isinstance(toolbox.read("any text"), Action):
+        return []
     tools = []
-    for name, action in family.toolbox.actions.items():
+    for name, action in toolbox.actions.items():
         parameters = action.model_json_schema()
         del parameters["title"], parameters["properties"]["action_type"]
         description = parameters.pop("description", "")

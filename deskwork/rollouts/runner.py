@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
-from deskwork.core import Episode, RawAction, StepResult
+from deskwork.core import SYSTEM_PROMPT, Episode, RawAction, StepResult
 from deskwork.core.errors import OutOfOrderError
 from deskwork.judging import attempt, start
 from deskwork.launcher import Launcher, make
-from deskwork.rollouts.conversation import SYSTEM_PROMPT, Conversation, Message, Reply, Tool
+from deskwork.rollouts.conversation import Conversation, Message, Reply, Tool
 
 __all__ = ["SYSTEM_PROMPT", "Agent", "Env", "LocalEnv", "ToolAgent", "ask", "rollout"]
 

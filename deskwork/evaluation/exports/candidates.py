@@ -56,7 +56,7 @@ class CandidatePlayer:
 
     def _mock(self, episode: Episode, position: int) -> str:
         family, rng = episode.setup.family, rng_for(episode.setup, "mock")
-        if position == rng.randrange(self.group_size):
+        if position == rng.randrange(self.group_size) and family.has_reference:
             return next(reference_replies(episode))
         # A family's own cheats make likelier answers than those that face every family.
         names = list(family.cheats) or list(cheats_for(family))
@@ -65,7 +65,7 @@ class CandidatePlayer:
 
 
 def _lead_in(setup: Setup) -> Iterator[str]:
-    if setup.task.one_reply:
+    if setup.task.one_reply or not setup.family.has_reference:
         return
     episode = start(setup)
     for reply in reference_replies(episode):

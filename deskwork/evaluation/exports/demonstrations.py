@@ -62,6 +62,8 @@ def reference_demonstrations(
 def demonstrate(launcher: Launcher, instance: Instance) -> Demonstration | LeftOut:
     """The reference's episode, played from the very text that the rows will hold."""
     episode = start(instance.setup(launcher))
+    if not episode.setup.family.has_reference:
+        return f"{instance.task_id} has no reference"
     conversation, replies = Conversation(), reference_replies(episode)
     while not episode.done:
         conversation.show(episode.observation.text)
