@@ -57,10 +57,18 @@ class HomeSettings(FromEnvironment):
         return home.expanduser()
 
 
-class Settings(HomeSettings):
+class StoreSettings(HomeSettings):
+    # A URL can hold a password.
+    store: str | None = Field(None, repr=False)
+
+    @property
+    def store_url(self) -> str:
+        return self.store or f"sqlite:///{self.home / 'journal.sqlite'}"
+
+
+class Settings(StoreSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535, validation_alias=AliasChoices("DESKWORK_PORT", "PORT"))
-    store: str | None = None
     workers: int = Field(1, gt=0)
     console: bool = True
     family: Names = ()
@@ -85,7 +93,3 @@ class Settings(HomeSettings):
     @classmethod
     def _none_without_a_grader(cls, hints: bool, known: ValidationInfo) -> bool:
         return hints and known.data.get("grader", True)
-
-    @property
-    def store_url(self) -> str:
-        return self.store or f"sqlite:///{self.home / 'journal.sqlite'}"

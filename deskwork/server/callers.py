@@ -1,5 +1,6 @@
 """Which session an HTTP call means."""
 
+from hashlib import blake2b
 from ipaddress import ip_address
 from typing import Any
 
@@ -17,35 +18,43 @@ COOKIE = "deskwork_session"
 _FORWARDING_HEADERS = ("x-forwarded-for", "forwarded", "x-real-ip")
 
 
-def named_session(request: Request, body: dict[str, Any]) -> Session | None:
+async def named_session(request: Request, body: dict[str, Any]) -> Session | None:
     """The session named in the body, the query or the header, in that order."""
+    session_id = _given_id(request, body)
+    return None if session_id is None else await desk_of(request).find(session_id)
+
+
+async def find_session(request: Request, body: dict[str, Any], fresh: bool = True) -> Session:
+    """The named session, or else the cookie's, or else the address's newest."""
+    custody, session_id = desk_of(request).custody, _given_id(request, body)
+    if session_id is None:
+        session_id = request.cookies.get(COOKIE) or None
+    if session_id is None:
+        return await custody.newest_from(caller_address(request), fresh=fresh)
+    return await custody.find(session_id, named=True, fresh=fresh)
+
+
+def caller_address(request: Request) -> str | None:
+    """A key for the caller: a digest, since the journal keeps it."""
+    if not desk_of(request).settings.address_sessions:
+        return None
+    return blake2b(_address(request).encode(), digest_size=16).hexdigest()
+
+
+def _given_id(request: Request, body: dict[str, Any]) -> str | None:
     given = (
         body.get("session_id"),
         request.query_params.get("session_id"),
         request.headers.get("x-session-id"),
     )
     session_id = next((name for name in given if name is not None), None)
-    if session_id is None:
-        return None
-    if not isinstance(session_id, str):
+    if not isinstance(session_id, str | None):
         raise InvalidRequestError(f"session_id should be a string, not {quote(session_id)}.")
-    return desk_of(request).sessions.named(session_id)
+    return session_id
 
 
-def find_session(request: Request, body: dict[str, Any]) -> Session:
-    """The named session, or else the cookie's, or else the address's newest."""
-    sessions = desk_of(request).sessions
-    if session := named_session(request, body):
-        return session
-    if cookie := request.cookies.get(COOKIE):
-        return sessions.named(cookie)
-    return sessions.newest_from(caller_address(request))
-
-
-def caller_address(request: Request) -> str | None:
-    """A key for the caller. A forwarded one never equals a direct one, so cannot pass as local."""
-    if not desk_of(request).settings.address_sessions:
-        return None
+def _address(request: Request) -> str:
+    """A forwarded one never equals a direct one, so cannot pass as local."""
     for header in _FORWARDING_HEADERS:
         if lines := request.headers.getlist(header):
             hops = [hop.strip() for hop in ",".join(lines).split(",")]

@@ -1,5 +1,6 @@
 """What every transport calls: episodes in sessions, with each step journalled before it counts."""
 
+import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -8,23 +9,39 @@ from typing import Any
 
 from deskwork import judging
 from deskwork.core import Catalog, Episode, RawAction, Setup, StepResult
+from deskwork.core.actions import as_payload
 from deskwork.core.episode import Turn
-from deskwork.core.errors import DeskworkError, FamilyError, JournalError, OutOfOrderError
+from deskwork.core.errors import (
+    DeskworkError,
+    FamilyError,
+    InvalidRequestError,
+    JournalError,
+    NotFoundError,
+    OutOfOrderError,
+)
+from deskwork.core.names import quote
 from deskwork.launcher import Launcher
 from deskwork.packs import Packs
+from deskwork.server.custody import Custody
 from deskwork.server.metrics import Metrics
+from deskwork.server.scribe import Scribe
 from deskwork.server.sessions import Session, Sessions
+from deskwork.server.workshop import Workshop
 from deskwork.settings import Settings
-from deskwork.store import Journal
+from deskwork.store import EpisodeRecord, Journal
+from deskwork.store.entries import Advance, Ending, Opening, Seat, StepRow, inherited_row, step_row
 
 logger = logging.getLogger("deskwork")
+
+_TRIES = 4
+_RACED = "Other calls moved this session on at the same time. This step was not applied."
 
 
 class Desk:
     """Use it from the event loop only.
 
-    Transports await `open`, `find`, `take` and `grade`, which leave the loop free while a judge
-    works. `reset`, `step` and `play` are their blocking forms.
+    Transports await `open`, `find`, `take`, `fork`, `end` and `grade`, which leave the loop free
+    while a family, a judge or the journal works. `reset`, `step` and `play` block instead.
     """
 
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
@@ -33,14 +50,26 @@ class Desk:
         self.launcher = Launcher(catalog, Packs(settings.home), settings.reward_mode)
         self.journal = Journal(settings.store_url)
         self.sessions = Sessions(settings.max_sessions, settings.idle_seconds)
-        self.metrics = Metrics(self.sessions.__len__)
+        self.metrics = Metrics(self.sessions.__len__, self.sessions.by_family)
+        self.workshop = Workshop()
+        self._scribe = Scribe(settings.store_url, self.journal)
+        self.custody = Custody(
+            self.sessions, self._scribe, self.workshop, self.launcher, settings.idle_seconds
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """The desk's part of the app's lifespan."""
+        chores = (self.custody.keep_up(self.journal), self.metrics.keep_up())
+        tasks = list(map(asyncio.create_task, chores))
         try:
             yield
         finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            self.workshop.close()
+            await self._scribe.close()
             self.journal.close()
 
     async def open(
@@ -53,38 +82,100 @@ class Desk:
         connected: bool = False,
         visitor: str | None = None,
     ) -> Session:
-        return self.reset(
-            keys, source, session, address=address, connected=connected, visitor=visitor
-        )
+        """Start an episode in `session` if that is live, or else in a new one."""
+        setup = self.launcher.setup(keys)
+        try:
+            if session is None:
+                # Asked first too, so that a full server does no work that it must throw away.
+                await self.custody.make_room()
+            episode = await self.workshop.start(setup)
+            opening = Opening(setup, source, [step_row(None, episode.result)], visitor=visitor)
+            if session is None or not await self._seat(session, episode, opening, new=False):
+                session = Session(episode, address=address, connected=connected)
+                await self._seat(session, episode, opening, new=True)
+        except Exception as error:
+            self.metrics.count_error(setup.family.name, error)
+            raise
+        return session
 
     async def find(self, session_id: str) -> Session:
-        return self.sessions.named(session_id)
+        """A session as it stands now, whichever process last served it."""
+        return await self.custody.find(session_id, named=True, fresh=True)
 
     async def take(
         self, session: Session, action: RawAction, request_id: str | None = None
     ) -> StepResult:
-        episode, number = session.episode, session.number
+        """Take a step. A `request_id` that the episode has seen gets its first answer again."""
         began = time.perf_counter()
-        turn = await judging.attempt(episode, action)
-        if session.episode is not episode:
-            raise OutOfOrderError("The session was reset while this step was being judged.")
-        result = self._commit(episode, number, action, turn, request_id, began)
-        self.sessions.touch(session)
-        return result
+        try:
+            async with session.lock:
+                episode = session.episode
+                # Writing a step shows whether our copy is current. These cases cannot wait for it.
+                if episode.done or episode.setup.family.has_judge or session.has_seen(request_id):
+                    await self.custody.refresh(session)
+                for _ in range(_TRIES):
+                    if session.has_seen(request_id):
+                        return await self._answer_again(session, action, request_id)
+                    turn = await self.workshop.attempt(session.episode, action)
+                    if await self._scribe.write(self._advance(session, action, turn, request_id)):
+                        return self._commit(session, turn, request_id, began)
+                    await self.custody.refresh(session)
+                raise OutOfOrderError(_RACED)
+        except Exception as error:
+            self.metrics.count_error(session.episode.setup.family.name, error)
+            raise
+
+    async def fork(
+        self,
+        session: Session,
+        at_step: int | None = None,
+        source: str = "fork",
+        *,
+        visitor: str | None = None,
+    ) -> Session:
+        """A new session that goes on from step `at_step` of this one, by default the latest."""
+        self.require_grader()
+        async with session.lock:
+            await self.custody.refresh(session)
+            known, (number, latest) = session.episode, session.place
+            position = latest if at_step is None else at_step
+            if type(position) is not int or not 0 <= position <= latest:
+                raise InvalidRequestError(
+                    f"at_step should be a whole number from 0 to {latest}, not {quote(at_step)}."
+                )
+            parent: EpisodeRecord = await self._scribe.call(Journal.read, number)
+            episode = await self.custody.rebuild(parent, position, known)
+        steps = [inherited_row(step) for step in parent.steps[: position + 1]]
+        opening = Opening(episode.setup, source, steps, None, visitor or parent.visitor, parent)
+        branch = Session(episode)
+        await self._seat(branch, episode, opening, new=True)
+        return branch
+
+    async def end(self, session: Session) -> None:
+        """End a session for every worker. Its episodes stay in the journal."""
+        await self._scribe.write(Ending(session.id))
+        self.sessions.remove(session)
 
     async def grade(
         self, setup: Setup, actions: Iterable[RawAction], source: str
     ) -> list[StepResult]:
         """The results of an episode with no session. Actions after its end are left out."""
-        episode = judging.start(setup)
-        number = self._record_start(episode, source, None)
-        results = [episode.result]
-        for action in actions:
-            began = time.perf_counter()
-            turn = await judging.attempt(episode, action)
-            results.append(self._commit(episode, number, action, turn, None, began))
-            if episode.done:
-                break
+        try:
+            episode = await self.workshop.start(setup)
+            results, steps = [episode.result], [step_row(None, episode.result)]
+            for action in actions:
+                began = time.perf_counter()
+                turn = await self.workshop.attempt(episode, action)
+                results.append(episode.commit(turn))
+                steps.append(_row(action, turn, None))
+                self.metrics.count_step(setup.family.name, time.perf_counter() - began)
+                if episode.done:
+                    break
+            await self._scribe.write(Opening(setup, source, steps))
+        except Exception as error:
+            self.metrics.count_error(setup.family.name, error)
+            raise
+        self.metrics.count_episode(setup.family.name)
         return results
 
     def reset(
@@ -99,65 +190,115 @@ class Desk:
     ) -> Session:
         """Start an episode in `session` if that is live, or else in a new one."""
         episode = judging.start(self.launcher.setup(keys))
+        opening = Opening(episode.setup, source, [step_row(None, episode.result)], visitor=visitor)
+        number = None
         if session is not None and session in self.sessions:
-            session.number = self._record_start(episode, source, session.id, visitor)
-            session.episode = episode
-            self.sessions.touch(session)
-        else:
+            opening.seat = self._seat_of(session, new=False)
+            (number,) = self.journal.write([opening])
+        if session is None or number is None:
             self.sessions.make_room()
             session = Session(episode, address=address, connected=connected)
-            session.number = self._record_start(episode, source, session.id, visitor)
-            self.sessions.add(session)
+            opening.seat = self._seat_of(session, new=True)
+            (number,) = self.journal.write([opening])
+        self._begin(session, episode, number or 0)
         return session
 
     def step(self, session: Session, action: RawAction, request_id: str | None = None) -> None:
-        self._step(session.episode, session.number, action, request_id)
-        self.sessions.touch(session)
+        if not session.has_seen(request_id):
+            began, turn = time.perf_counter(), session.episode.attempt(action)
+            if self.journal.write([self._advance(session, action, turn, request_id)]) == [None]:
+                raise OutOfOrderError(_RACED)
+            self._commit(session, turn, request_id, began)
 
     def play(self, setup: Setup, actions: Iterable[RawAction], source: str) -> list[StepResult]:
         """The results of an episode with no session. Actions after its end are left out."""
         episode = judging.start(setup)
-        number = self._record_start(episode, source, None)
-        results = [episode.result]
+        results, number = [episode.result], self.journal.start(episode, source)
+        self.metrics.count_episode(setup.family.name)
         for action in actions:
-            results.append(self._step(episode, number, action, None))
+            began = time.perf_counter()
+            results.append(episode.step(action))
+            self.journal.append(number, action, episode.result, None, episode.history.verdict)
+            self.metrics.count_step(setup.family.name, time.perf_counter() - began)
             if episode.done:
                 break
         return results
 
+    def require_grader(self) -> None:
+        if not self.settings.grader:
+            raise NotFoundError(
+                "This server runs with --no-grader, so answers cannot be tried outside an episode."
+            )
+
     def refusal(self, error: Exception) -> DeskworkError:
         """What a caller may be told of an error. Our own failures go to the log in full."""
-        if isinstance(error, FamilyError | JournalError) or not isinstance(error, DeskworkError):
+        if isinstance(error, JournalError):
+            logger.error("%s", error)
+        elif isinstance(error, FamilyError) or not isinstance(error, DeskworkError):
             logger.error("A call failed on our side.", exc_info=error)
         if not isinstance(error, DeskworkError):
             error = DeskworkError("The server failed. Its log has the cause.")
         self.metrics.errors.labels(error.code).inc()
         return error
 
-    def _record_start(
-        self, episode: Episode, source: str, session_id: str | None, visitor: str | None = None
-    ) -> int:
-        number = self.journal.start(episode, source, session_id, visitor)
-        self.metrics.episodes.labels(episode.setup.family.name).inc()
-        return number
+    async def _seat(self, session: Session, episode: Episode, opening: Opening, new: bool) -> bool:
+        """Journal `episode` as the session's, and begin it. False if the session has ended."""
+        async with session.lock:
+            held, number = session in self.sessions, None
+            if not held:
+                await self.custody.make_room()
+                # The slot is taken now, or resets that wait for one commit would all get it.
+                self.sessions.add(session)
+            try:
+                opening.seat = self._seat_of(session, new)
+                number = await self._scribe.write(opening)
+            except BaseException:
+                if not held:
+                    self.sessions.remove(session)
+                raise
+            if number is None:
+                self.sessions.remove(session)
+                return False
+            self._begin(session, episode, number)
+            return True
 
-    def _step(
-        self, episode: Episode, number: int, action: RawAction, request_id: str | None
-    ) -> StepResult:
-        began = time.perf_counter()
-        return self._commit(episode, number, action, episode.attempt(action), request_id, began)
+    def _seat_of(self, session: Session, new: bool) -> Seat:
+        return Seat(session.id, self.custody.expiry(session), new, session.address)
+
+    def _begin(self, session: Session, episode: Episode, number: int) -> None:
+        session.begin(episode, number, [None] * len(episode.history.actions))
+        self.sessions.add(session)
+        self.metrics.count_episode(episode.setup.family.name)
+
+    def _advance(
+        self, session: Session, action: RawAction, turn: Turn, request_id: str | None
+    ) -> Advance:
+        expiry = self.custody.expiry(session)
+        return Advance(session.id, session.number, expiry, _row(action, turn, request_id))
 
     def _commit(
-        self,
-        episode: Episode,
-        number: int,
-        action: RawAction,
-        turn: Turn,
-        request_id: str | None,
-        began: float,
+        self, session: Session, turn: Turn, request_id: str | None, began: float
     ) -> StepResult:
-        family = episode.setup.family.name
-        self.journal.append(number, action, turn.result, request_id, turn.history.verdict)
-        self.metrics.steps.labels(family).inc()
-        self.metrics.step_seconds.labels(family).observe(time.perf_counter() - began)
-        return episode.commit(turn)
+        result = session.episode.commit(turn)
+        session.request_ids.append(request_id)
+        self.sessions.touch(session)
+        self.metrics.count_step(result.observation.family, time.perf_counter() - began)
+        return result
+
+    async def _answer_again(
+        self, session: Session, action: RawAction, request_id: str | None
+    ) -> StepResult:
+        episode, position = session.episode, session.request_ids.index(request_id) + 1
+        if episode.setup.family.toolbox.read(action) != episode.history.actions[position - 1]:
+            raise OutOfOrderError(
+                f"The request_id {quote(request_id)} was used for another action, in step "
+                f"{position}. Give each step its own."
+            )
+        if position < len(session.request_ids):
+            record = await self._scribe.call(Journal.read, session.number)
+            episode = await self.custody.rebuild(record, position, episode)
+        return episode.result
+
+
+def _row(action: RawAction, turn: Turn, request_id: str | None) -> StepRow:
+    return step_row(as_payload(action), turn.result, request_id, turn.history.verdict)

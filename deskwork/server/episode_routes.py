@@ -1,4 +1,4 @@
-"""Reset, step and state over HTTP."""
+"""Reset, step, state and fork over HTTP."""
 
 from typing import Any
 
@@ -8,11 +8,11 @@ from deskwork.core import ResetKeys, State, StepResult
 from deskwork.core.errors import InvalidRequestError
 from deskwork.server.callers import COOKIE, caller_address, find_session, named_session
 from deskwork.server.http import desk_of, documented_body, read_json, read_object, respond
-from deskwork.server.wire import as_object, read_request_id, result_body
+from deskwork.server.wire import as_object, fork_body, read_at_step, read_request_id, result_body
 
 router = APIRouter(tags=["episodes"])
 
-# OpenEnv's step request may carry `timeout_s`. A step never waits, so it has nothing to limit.
+# OpenEnv's step request may carry `timeout_s`. A step is never given up half way.
 _ENVELOPE = ("session_id", "request_id", "timeout_s")
 _SESSION = {"parameters": [{"name": "session_id", "in": "query", "schema": {"type": "string"}}]}
 _STEP_SCHEMA = {
@@ -37,6 +37,10 @@ _STEP_DOC = _SESSION | documented_body(
         "A model's raw reply": {"action": {"text": 'First check_supplier_status("SupplierA").'}},
     },
 )
+_FORK_DOC = _SESSION | documented_body(
+    {"type": "object", "properties": {"at_step": {"type": "integer", "minimum": 0}}},
+    {"From here": {}, "From the start": {"at_step": 0}},
+)
 
 
 def _without_envelope(fields: dict[str, Any]) -> dict[str, Any]:
@@ -50,7 +54,7 @@ async def reset(request: Request) -> Response:
     body = await read_object(request)
     keys = _without_envelope({**request.query_params, **body})
     session = await desk_of(request).open(
-        keys, "http", named_session(request, body), address=caller_address(request)
+        keys, "http", await named_session(request, body), address=caller_address(request)
     )
     response = respond(result_body(session))
     response.set_cookie(COOKIE, session.id, httponly=True, samesite="lax")
@@ -67,22 +71,32 @@ async def step(request: Request) -> Response:
     body = as_object(body, "The body")
     action = as_object(body["action"], "action") if "action" in body else _without_envelope(body)
     request_id = read_request_id(body.get("request_id"))
-    session = find_session(request, body)
-    await desk_of(request).take(session, action, request_id)
-    return respond(result_body(session))
+    session = await find_session(request, body, fresh=False)
+    return respond(result_body(session, await desk_of(request).take(session, action, request_id)))
 
 
 @router.get("/state", response_model=State, openapi_extra=_SESSION)
 async def state(request: Request) -> Response:
     """The progress of the session's episode."""
-    return respond(find_session(request, await read_object(request)).episode.state())
+    session = await find_session(request, await read_object(request))
+    return respond(session.episode.state())
+
+
+@router.post("/fork", response_model=StepResult, openapi_extra=_FORK_DOC)
+async def fork(request: Request) -> Response:
+    """Branch the episode into a new session, whose id is in the result's `metadata`."""
+    desk, body = desk_of(request), await read_object(request)
+    desk.require_grader()
+    at_step = read_at_step(_without_envelope({**request.query_params, **body}))
+    session = await find_session(request, body, fresh=False)
+    return respond(fork_body(await desk.fork(session, at_step, "http")))
 
 
 @router.delete("/session", openapi_extra=_SESSION)
 async def end_session(request: Request) -> Response:
     """End the session and free its slot."""
-    session = find_session(request, await read_object(request))
-    desk_of(request).sessions.remove(session)
+    session = await find_session(request, await read_object(request))
+    await desk_of(request).end(session)
     response = respond({"session_id": session.id, "status": "ended"})
     if request.cookies.get(COOKIE) == session.id:
         response.delete_cookie(COOKIE)

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from deskwork.audit.play import play_reference
-from deskwork.core import Episode, RawAction, Setup
+from deskwork.core import RawAction, Setup
 from deskwork.core.errors import (
     DeskworkError,
     InvalidRequestError,
@@ -41,6 +41,7 @@ _EVALUATE_DOC = _INSTANCE | documented_body(
 async def grade(request: Request) -> Response:
     """Score `action` or `actions` on the task that the reset keys name. A list gives a list."""
     desk, body = desk_of(request), await read_json(request)
+    desk.require_grader()
     if not isinstance(body, list):
         return respond(await _grade(desk, *_read_item(desk, body)))
     _check_batch(desk, body, "The batch")
@@ -73,7 +74,7 @@ async def one_reply_tasks(request: Request, data: str | None = None) -> Response
 async def one_reply_task(request: Request, task_id: str) -> Response:
     """The prompt of a one-reply task."""
     setup = _one_reply_setup(request, task_id)
-    prompt = Episode(setup).prompt()
+    prompt = (await desk_of(request).workshop.start(setup)).prompt()
     parts = {"system": prompt.system, "context": prompt.context, "user": prompt.user}
     return respond({"task_id": setup.task.id, **parts})
 
@@ -81,6 +82,7 @@ async def one_reply_task(request: Request, task_id: str) -> Response:
 @router.post("/api/tasks/{task_id:path}/evaluate", openapi_extra=_EVALUATE_DOC)
 async def evaluate(request: Request, task_id: str) -> Response:
     """Score one reply, given as text or as an object."""
+    desk_of(request).require_grader()
     setup = _one_reply_setup(request, task_id)
     answer = (await read_object(request)).get("answer")
     if not isinstance(answer, str | dict):

@@ -27,7 +27,11 @@ def install_guards(app: FastAPI, desk: Desk) -> None:
     app.add_middleware(Guard, desk=desk)
     if origins := desk.settings.allowed_origins:
         app.add_middleware(
-            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Mcp-Session-Id"],
         )
     logging.getLogger("uvicorn.error").addFilter(_names_no_socket)
 

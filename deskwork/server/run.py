@@ -18,12 +18,14 @@ from uvicorn.supervisors import Multiprocess
 
 from deskwork.core.errors import DeskworkError
 from deskwork.server.metrics import SHARED_FOLDER
+from deskwork.server.protocols import HttpProtocol, SocketProtocol
 from deskwork.settings import Settings
 from deskwork.store import Journal
 
 AppMaker = Callable[[], FastAPI]
 
 _PING_SECONDS = 20.0
+_KEEP_ALIVE_SECONDS = 120
 # A worker that is importing a large family on a busy machine is slow to answer, but not hung.
 _WORKER_SILENCE_SECONDS = 60
 
@@ -35,6 +37,10 @@ def uvicorn_config(app: FastAPI | AppMaker, settings: Settings) -> uvicorn.Confi
         host=settings.host,
         port=settings.port,
         workers=settings.workers,
+        http=HttpProtocol,
+        ws=SocketProtocol,
+        # A model takes longer to reply than the usual five seconds.
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         # Session ids travel in query strings, and must not end up in a log.
         access_log=False,
         timeout_graceful_shutdown=settings.drain_seconds,

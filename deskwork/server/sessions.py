@@ -1,13 +1,16 @@
 """The table of live sessions: who holds a slot, and for how long."""
 
+import asyncio
 import secrets
 import time
-from collections import OrderedDict
-from collections.abc import Callable
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from deskwork.core import Episode
 from deskwork.core.errors import OutOfOrderError, ServerFullError, UnknownSessionError
+
+NO_SESSION = "There is no session for this call. POST /reset first, and send its session_id."
 
 
 @dataclass(slots=True, eq=False)
@@ -20,10 +23,27 @@ class Session:
     """Where it was opened over HTTP, until somebody names it."""
     connected: bool = False
     """Whether a socket holds it. Then it never idles out."""
+    sockets: int = 0
+    """A client that reconnects may be here before its old socket is known to be dead."""
+    request_ids: list[str | None] = field(default_factory=list)
+    """Of the episode's steps, in order."""
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held by whichever call is changing the session."""
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The episode's number, and how many steps it has taken."""
+        return self.number, len(self.episode.history.actions)
+
+    def begin(self, episode: Episode, number: int, request_ids: list[str | None]) -> None:
+        self.episode, self.number, self.request_ids = episode, number, request_ids
+
+    def has_seen(self, request_id: str | None) -> bool:
+        return request_id is not None and request_id in self.request_ids
 
 
 class Sessions:
-    """Every operation takes constant time, apart from dropping sessions that have expired."""
+    """The sessions that this process holds. No call on one of them takes longer as they grow."""
 
     def __init__(
         self, capacity: int, idle_seconds: float, clock: Callable[[], float] = time.monotonic
@@ -41,7 +61,13 @@ class Sessions:
         return len(self._by_id)
 
     def __contains__(self, session: Session) -> bool:
-        return session.id in self._by_id
+        return self._by_id.get(session.id) is session
+
+    def __iter__(self) -> Iterator[Session]:
+        return iter(self._by_id.values())
+
+    def by_family(self) -> Counter[str]:
+        return Counter(session.episode.setup.family.name for session in self)
 
     def make_room(self) -> None:
         """Free a slot for one more, at a finished episode's cost if need be."""
@@ -54,13 +80,30 @@ class Sessions:
         self.remove(next(iter(self._finished)))
 
     def add(self, session: Session) -> None:
-        self._by_id[session.id] = session
-        if session.address is not None:
-            self._unnamed.setdefault(session.address, OrderedDict())[session] = None
+        if session not in self:
+            if other_copy := self._by_id.get(session.id):
+                self.remove(other_copy)
+            self._by_id[session.id] = session
+            if session.address is not None:
+                self._unnamed.setdefault(session.address, OrderedDict())[session] = None
         self.touch(session)
+
+    def attach(self, session: Session) -> None:
+        """Note that a socket holds the session."""
+        session.sockets, session.connected = session.sockets + 1, True
+        self._last_used.pop(session, None)
+
+    def detach(self, session: Session) -> None:
+        """The last socket to go frees the slot. The journal keeps the session for its return."""
+        session.sockets -= 1
+        if not session.sockets:
+            session.connected = False
+            self.remove(session)
 
     def touch(self, session: Session) -> None:
         """Note that the session was used, and whether its episode has ended."""
+        if session not in self:
+            return
         if not session.connected:
             self._last_used[session] = self._clock()
             self._last_used.move_to_end(session)
@@ -69,41 +112,49 @@ class Sessions:
         else:
             self._finished.pop(session, None)
 
-    def named(self, session_id: str) -> Session:
+    def get(self, session_id: str) -> Session | None:
         self._expire()
-        session = self._by_id.get(session_id)
+        return self._by_id.get(session_id)
+
+    def named(self, session_id: str) -> Session:
+        session = self.get(session_id)
         if session is None:
-            raise UnknownSessionError(
-                "No such session. It was ended, finished and made room, or sat idle for "
-                f"{self._idle_seconds:g} seconds. Reset with no session id to open another."
-            )
-        self._forget_address(session)
+            raise self.unknown()
+        self.forget_address(session)
         self.touch(session)
         return session
 
     def newest_from(self, address: str | None) -> Session:
         self._expire()
         if address not in self._unnamed:
-            raise OutOfOrderError(
-                "There is no session for this call. POST /reset first, and send its session_id."
-            )
+            raise OutOfOrderError(NO_SESSION)
         session = next(reversed(self._unnamed[address]))
         self.touch(session)
         return session
 
+    def unknown(self) -> UnknownSessionError:
+        return UnknownSessionError(
+            f"The session was ended, sat idle for {self._idle_seconds:g} seconds, or never "
+            "existed. Reset with no session id to open another."
+        )
+
     def remove(self, session: Session) -> None:
-        self._by_id.pop(session.id, None)
+        if session in self:
+            del self._by_id[session.id]
         self._last_used.pop(session, None)
         self._finished.pop(session, None)
-        self._forget_address(session)
+        self._unlist(session)
 
-    def _forget_address(self, session: Session) -> None:
-        if session.address is not None:
+    def forget_address(self, session: Session) -> None:
+        self._unlist(session)
+        session.address = None
+
+    def _unlist(self, session: Session) -> None:
+        if session.address is not None and session.address in self._unnamed:
             opened = self._unnamed[session.address]
-            del opened[session]
+            opened.pop(session, None)
             if not opened:
                 del self._unnamed[session.address]
-            session.address = None
 
     def _expire(self) -> None:
         oldest_allowed = self._clock() - self._idle_seconds

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
 
+from deskwork.core import State
 from deskwork.core.errors import (
     DeskworkError,
     InvalidJsonError,
@@ -19,7 +20,15 @@ from deskwork.core.names import unknown_name
 from deskwork.server import mcp
 from deskwork.server.desk import Desk
 from deskwork.server.sessions import Session
-from deskwork.server.wire import as_object, decode, error_body, read_request_id, result_body
+from deskwork.server.wire import (
+    as_object,
+    decode,
+    error_body,
+    fork_body,
+    read_at_step,
+    read_request_id,
+    result_body,
+)
 
 router = APIRouter()
 
@@ -28,7 +37,7 @@ class UnknownTypeError(InvalidRequestError):
     """A message of a kind that neither dialect has."""
 
 
-_KINDS = ("reset", "step", "state", "close", "mcp")
+_KINDS = ("reset", "step", "state", "fork", "close", "mcp")
 _OPENENV_CODES: dict[type[DeskworkError], str] = {
     InvalidJsonError: "INVALID_JSON",
     UnknownTypeError: "UNKNOWN_TYPE",
@@ -46,6 +55,7 @@ class Conversation:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._session: Session | None = None
+        self._resumed_id: str | None = None
         self._flat = False
         self.closed = False
 
@@ -74,35 +84,64 @@ class Conversation:
         data = {"code": next(codes, "EXECUTION_ERROR"), "reason": error.code, "message": str(error)}
         return {"type": "error", "data": data}
 
+    async def resume(self, session_id: str) -> dict[str, Any] | None:
+        """Go on with a session. If that cannot be done, the conversation ends with this reply."""
+        try:
+            session = await self._desk.find(session_id)
+            if session not in self._desk.sessions and not session.episode.done:
+                await self._desk.custody.make_room()
+                self._desk.sessions.add(session)
+        except Exception as error:
+            self.closed = True
+            return self.refuse(error)
+        self._hold(session)
+        self._resumed_id = session.id
+        return None
+
     def end(self) -> None:
-        if self._session is not None:
-            self._desk.sessions.remove(self._session)
+        """Let go of the session. Only a `close` message ends it for good."""
+        self._hold(None)
+
+    def _hold(self, session: Session | None) -> None:
+        if session is not self._session:
+            if self._session is not None:
+                self._desk.sessions.detach(self._session)
+            if session is not None:
+                self._desk.sessions.attach(session)
+            self._session = session
 
     async def _handle(self, kind: Any, data: Any, request_id: str | None) -> dict[str, Any] | None:
+        desk = self._desk
         match kind:
-            case "reset":
-                keys = {} if data is None else as_object(data, "data")
-                self._session = await self._desk.open(
-                    keys, "websocket", self._session, connected=True
-                )
-                return self._result(self._session)
             case "step" if mcp.is_tool_action(data):
                 outcome = await mcp.take_tool_action(self._exchange(), data, request_id)
                 return {"type": "observation", "data": outcome}
             case "step":
                 session = self._current()
-                await self._desk.take(session, as_object(data, "data"), request_id)
-                return self._result(session)
+                result = await desk.take(session, as_object(data, "data"), request_id)
+                return self._result(result_body(session, result))
+            case "reset":
+                keys = {} if data is None else as_object(data, "data")
+                self._hold(await desk.open(keys, "websocket", self._session, connected=True))
+                return self._result(result_body(self._current()))
             case "state":
-                state = self._current().episode.state()
+                state = await self._state()
                 return {"state": state} if self._flat else {"type": "state", "data": state}
+            case "fork":
+                at_step = read_at_step({} if data is None else as_object(data, "data"))
+                return self._result(
+                    fork_body(await desk.fork(self._current(), at_step, "websocket"))
+                )
             case "mcp":
                 exchange = self._exchange()
                 reply = await exchange.answer(data)
-                self._session = exchange.opened or self._session
+                self._hold(exchange.opened or self._session)
                 return reply and {"type": "mcp", "data": reply}
             case "close":
                 self.closed = True
+                # As in OpenEnv, a session that was opened elsewhere is for its opener to end.
+                if self._session is not None and self._session.id != self._resumed_id:
+                    await desk.end(self._session)
                 return None
         raise UnknownTypeError(unknown_name("action" if self._flat else "type", kind, _KINDS))
 
@@ -110,16 +149,22 @@ class Conversation:
         return mcp.Exchange(self._desk, self._session.id if self._session else None, connected=True)
 
     def _current(self) -> Session:
-        session = self._session
-        if session is None:
+        if self._session is None:
             raise OutOfOrderError("There is no episode yet. Reset first.")
-        # A finished episode may have given up its slot; its socket can still read it.
-        if session not in self._desk.sessions and not session.episode.done:
-            raise UnknownSessionError("This session was ended. Reset to open another.")
-        return session
+        return self._session
 
-    def _result(self, session: Session) -> dict[str, Any]:
-        body = result_body(session)
+    async def _state(self) -> State:
+        session = self._current()
+        try:
+            async with session.lock:
+                await self._desk.custody.refresh(session)
+        except UnknownSessionError:
+            # A finished episode may have given up its slot and expired. Its socket still reads it.
+            if not session.episode.done:
+                raise
+        return session.episode.state()
+
+    def _result(self, body: dict[str, Any]) -> dict[str, Any]:
         if not self._flat:
             return {"type": "observation", "data": body}
         outcome = {"reward": body["reward"], "done": body["done"]}
@@ -133,10 +178,9 @@ async def converse(socket: WebSocket) -> None:
     await socket.accept()
     try:
         with suppress(WebSocketDisconnect):
-            if "session_id" in socket.query_params:
-                error = UnknownSessionError("A socket cannot resume a session. Connect and reset.")
-                await socket.send_text(to_json(conversation.refuse(error)).decode())
-                conversation.closed = True
+            session_id = socket.query_params.get("session_id")
+            if session_id is not None and (refusal := await conversation.resume(session_id)):
+                await socket.send_text(to_json(refusal).decode())
             while not conversation.closed:
                 frame = await socket.receive()
                 if frame["type"] == "websocket.disconnect":
@@ -146,6 +190,8 @@ async def converse(socket: WebSocket) -> None:
                 )
                 if reply is not None:
                     await socket.send_text(to_json(reply).decode())
+                # An idle socket should not keep its last message in memory.
+                del frame, reply
             # The slot is free before the client sees the close, so that it can reconnect at once.
             conversation.end()
             await socket.close()

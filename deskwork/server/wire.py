@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from deskwork.core import StepResult
 from deskwork.core.errors import (
     DeskworkError,
     InvalidJsonError,
     InvalidRequestError,
     TooLargeError,
 )
-from deskwork.core.names import quote
+from deskwork.core.names import quote, unknown_name
 from deskwork.server.sessions import Session
 from deskwork.settings import Settings
 
@@ -60,8 +61,22 @@ def read_request_id(value: Any) -> str | None:
     return str(value)
 
 
-def result_body(session: Session) -> dict[str, Any]:
-    return {**vars(session.episode.result), "metadata": {"session_id": session.id}}
+def read_at_step(fields: dict[str, Any]) -> Any:
+    """A fork's one key. The desk checks its value against the episode."""
+    for key in fields.keys() - {"at_step"}:
+        raise InvalidRequestError(unknown_name("fork key", key, ["at_step"]))
+    at_step = fields.get("at_step")
+    is_number = isinstance(at_step, str) and at_step.isdecimal() and len(at_step) < 10
+    return int(fields["at_step"]) if is_number else at_step
+
+
+def result_body(session: Session, result: StepResult | None = None) -> dict[str, Any]:
+    return {**vars(result or session.episode.result), "metadata": {"session_id": session.id}}
+
+
+def fork_body(branch: Session) -> dict[str, Any]:
+    metadata = {"session_id": branch.id, "forked_at": branch.episode.observation.step_count}
+    return {**vars(branch.episode.result), "metadata": metadata}
 
 
 def error_body(error: DeskworkError) -> dict[str, Any]:
@@ -71,6 +86,8 @@ def error_body(error: DeskworkError) -> dict[str, Any]:
 def _mended(message: bytes) -> bytes:
     """Drop a BOM, and replace half an emoji: a reply cut off inside one is still a reply."""
     message = message.removeprefix(codecs.BOM_UTF8)
+    if b"\\u" not in message:
+        return message
     return _SURROGATE_ESCAPE.sub(lambda escape: escape["sound"] or rb"\ufffd", message)
 
 

@@ -1,6 +1,6 @@
 """What the journal keeps: enough to read an episode without running it, or to run it again."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -51,11 +51,23 @@ class EpisodeRecord(BaseModel):
     assisted: bool = False
     """Whether the reference was shown. The episode then counts in no result or export."""
     review: Review | None = None
+    parent: int | None = None
+    """The episode that this one was forked from. Its steps up to `forked_at` are copies."""
+    forked_at: int | None = None
 
     def reset_keys(self) -> dict[str, Any]:
         """The keys that start this episode again."""
         keys = {"task_id", "seed", "split", "data", "reward_mode", "episode_id"}
         return self.model_dump(include=keys)
+
+
+class Head(NamedTuple):
+    """Where a session stands."""
+
+    episode: int
+    position: int
+    expires: float
+    address: str | None
 
 
 class EpisodeSummary(BaseModel):

@@ -1,11 +1,11 @@
-"""The journal's tables. Each format is a script that runs on the one before it."""
+"""The journal's tables in SQLite. Each format is a script that runs on the one before it."""
 
 import sqlite3
 from pathlib import Path
 
 from deskwork.core.errors import JournalError
 
-_APPLICATION_ID = int.from_bytes(b"DESK")
+APPLICATION_ID = int.from_bytes(b"DESK")
 
 _FORMAT_1 = """
 CREATE TABLE episodes (
@@ -40,6 +40,8 @@ CREATE TABLE steps (
 _FORMAT_2 = """
 ALTER TABLE episodes ADD COLUMN visitor TEXT;
 ALTER TABLE episodes ADD COLUMN assisted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE episodes ADD COLUMN parent INTEGER;
+ALTER TABLE episodes ADD COLUMN forked_at INTEGER;
 ALTER TABLE steps ADD COLUMN verdict TEXT;
 CREATE INDEX episodes_by_visitor ON episodes (visitor) WHERE visitor IS NOT NULL;
 CREATE TABLE reviews (
@@ -49,6 +51,14 @@ CREATE TABLE reviews (
     total REAL NOT NULL,
     note TEXT NOT NULL
 );
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    episode INTEGER NOT NULL REFERENCES episodes,
+    position INTEGER NOT NULL,
+    expires REAL NOT NULL,
+    address TEXT
+) WITHOUT ROWID;
+CREATE INDEX sessions_by_address ON sessions (address, episode) WHERE address IS NOT NULL;
 """
 _FORMATS = (_FORMAT_1, _FORMAT_2)
 FORMAT = len(_FORMATS)
@@ -66,8 +76,16 @@ def prepare(database: sqlite3.Connection, path: Path) -> None:
         for script in _FORMATS[_format_of(database, path) :]:
             for statement in script.split(";"):
                 database.execute(statement)
-        database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def check_format(version: int, where: str) -> None:
+    if version > FORMAT:
+        raise JournalError(
+            f"The journal {where} has format {version}, and this Deskwork reads up to "
+            f"{FORMAT}. Upgrade Deskwork, or name another store."
+        )
 
 
 def _format_of(database: sqlite3.Connection, path: Path) -> int:
@@ -75,11 +93,7 @@ def _format_of(database: sqlite3.Connection, path: Path) -> int:
         "SELECT *, (SELECT count(*) FROM sqlite_schema) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if tables and application != _APPLICATION_ID:
+    if tables and application != APPLICATION_ID:
         raise JournalError(f"{path} is another program's database, not a Deskwork journal.")
-    if version > FORMAT:
-        raise JournalError(
-            f"The journal at {path} has format {version}, and this Deskwork reads up to "
-            f"{FORMAT}. Upgrade Deskwork, or name another store."
-        )
+    check_format(version, f"at {path}")
     return int(version)

@@ -72,7 +72,7 @@ class Exchange:
             raise InvalidRequestError("This session belongs to its socket. Close that instead.")
         if self.session_id is None:
             raise InvalidRequestError("Name the session to end, by Mcp-Session-Id or session_id.")
-        self.desk.sessions.remove(await self.desk.find(self.session_id))
+        await self.desk.end(await self.desk.find(self.session_id))
 
     async def _initialize(self, params: Json) -> Json:
         instructions = _HOW_TO_PLAY

@@ -1,19 +1,15 @@
 """The client: episodes on a Deskwork server, over one WebSocket."""
 
 import asyncio
-import json
+import os
 import threading
-import uuid
 from collections.abc import Coroutine, Generator
 from typing import Any, NoReturn, Protocol, Self, TypeVar
-from urllib.parse import urlsplit
 
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, WebSocketException
-
+from deskwork.client.link import Link, socket_url
 from deskwork.core import RawAction
 from deskwork.core.actions import as_payload
-from deskwork.core.errors import ConnectionLostError, InvalidRequestError, error_from_code
+from deskwork.core.errors import ConnectionLostError, InvalidRequestError
 from deskwork.models import (
     DeskworkAction,
     DeskworkObservation,
@@ -22,12 +18,9 @@ from deskwork.models import (
     read_result,
 )
 
-__all__ = ["DeskworkAction", "DeskworkEnv", "DeskworkObservation", "SyncDeskworkEnv"]
+__all__ = ["DeskworkAction", "DeskworkEnv", "DeskworkObservation", "SyncDeskworkEnv", "socket_url"]
 
 T = TypeVar("T")
-
-_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class ContainerProvider(Protocol):
@@ -38,15 +31,6 @@ class ContainerProvider(Protocol):
     def wait_for_ready(self, base_url: str, timeout_s: float = ...) -> None: ...
 
     def stop_container(self) -> None: ...
-
-
-def socket_url(base_url: str) -> str:
-    """The address of a server's `/ws`."""
-    parts = urlsplit(base_url if "://" in base_url else f"http://{base_url}")
-    if parts.scheme not in _SCHEMES or not parts.hostname:
-        raise InvalidRequestError(f"{base_url!r} is not an http or https URL.")
-    path = f"{parts.path.rstrip('/').removesuffix('/ws')}/ws"
-    return parts._replace(scheme=_SCHEMES[parts.scheme], path=path).geturl()
 
 
 class DeskworkEnv:
@@ -60,6 +44,9 @@ class DeskworkEnv:
     A model's mistake is a result with `observation.error` set. Anything else raises a
     `DeskworkError`, or `TimeoutError` after `timeout` seconds. A step that timed out may still be
     applied, and `state()` tells.
+
+    If the server or its database goes away, a call reconnects and resends for `retry_seconds`, and
+    a step counts once. `api_key` defaults to `DESKWORK_API_KEY`. `session_id` joins a session.
     """
 
     def __init__(
@@ -67,13 +54,23 @@ class DeskworkEnv:
         base_url: str = "http://localhost:8000",
         timeout: float = 60.0,
         provider: ContainerProvider | None = None,
+        *,
+        api_key: str | None = None,
+        session_id: str | None = None,
+        retry_seconds: float = 60.0,
     ) -> None:
         self.base_url = base_url
         self.timeout = timeout
-        self._url = socket_url(base_url)
+        self.retry_seconds = retry_seconds
+        self.result: StepResult | None = None
+        """The latest result. In a new fork, that of the step where it branched."""
         self._provider = provider
-        self._socket: ClientConnection | None = None
-        self._one_at_a_time = asyncio.Lock()
+        self._api_key = (os.getenv("DESKWORK_API_KEY", "") if api_key is None else api_key).strip()
+        self._link = Link(base_url, self._api_key, session_id)
+
+    @property
+    def session_id(self) -> str | None:
+        return self._link.session_id
 
     @classmethod
     def from_docker_image(
@@ -101,34 +98,40 @@ class DeskworkEnv:
 
     async def connect(self) -> Self:
         """Connect now. Otherwise the first call does."""
-        async with self._one_at_a_time:
-            await self._connected()
+        await self._link.connect(self.timeout)
         return self
 
     async def reset(self, task_id: int | str | None = None, **keys: Any) -> StepResult:
         """Start an episode. Keys: `seed`, `split`, `data`, `reward_mode`, `episode_id`."""
-        return read_result(await self._ask("reset", {"task_id": task_id, **keys}))
+        self.result = read_result(await self._ask("reset", {"task_id": task_id, **keys}))
+        return self.result
 
-    async def step(self, action: RawAction) -> StepResult:
-        """Take one action: typed, in any JSON spelling, or a model's raw reply."""
-        return read_result(await self._ask("step", as_payload(action)))
+    async def step(self, action: RawAction, request_id: str | None = None) -> StepResult:
+        """Take one action: typed, in any JSON spelling, or a model's raw reply.
+
+        Give a `request_id` of your own to be able to repeat a call that raised.
+        """
+        self.result = read_result(await self._ask("step", as_payload(action), request_id))
+        return self.result
+
+    async def fork(self, at_step: int | None = None) -> "DeskworkEnv":
+        """A client of a new session that goes on from `at_step`, by default the latest step."""
+        return await (await self._branch(at_step)).connect()
 
     async def state(self) -> DeskworkState:
         return DeskworkState.model_validate(await self._ask("state", {}))
 
     async def close(self) -> None:
         """End the session, and stop the container if the client started one."""
-        socket, self._socket = self._socket, None
         provider, self._provider = self._provider, None
         try:
-            if socket is not None:
-                await socket.close()
+            await self._link.close()
         finally:
             if provider is not None:
                 await asyncio.to_thread(provider.stop_container)
 
     def sync(self) -> "SyncDeskworkEnv":
-        if self._socket is not None:
+        if self._link.connected:
             raise InvalidRequestError("Call sync() on a client that has not connected yet.")
         return SyncDeskworkEnv(self)
 
@@ -153,44 +156,21 @@ class DeskworkEnv:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    async def _connected(self) -> ClientConnection:
-        if self._socket is None:
-            try:
-                self._socket = await connect(
-                    self._url,
-                    open_timeout=self.timeout,
-                    # A trainer may block its loop for minutes; that must not count as a dead peer.
-                    ping_timeout=None,
-                    max_size=None,
-                    compression=None,
-                    proxy=None if urlsplit(self._url).hostname in _LOOPBACK else True,
-                )
-            except (OSError, WebSocketException) as error:
-                raise ConnectionLostError(f"Cannot connect to {self._url}: {error}") from error
-        return self._socket
+    async def _branch(self, at_step: int | None) -> "DeskworkEnv":
+        """A fork's client, not yet connected."""
+        result = read_result(await self._ask("fork", {"at_step": at_step}))
+        branch = DeskworkEnv(
+            self.base_url,
+            self.timeout,
+            api_key=self._api_key,
+            session_id=result.metadata["session_id"],
+            retry_seconds=self.retry_seconds,
+        )
+        branch.result = result
+        return branch
 
-    async def _ask(self, kind: str, data: Any) -> Any:
-        request_id = uuid.uuid4().hex
-        message = json.dumps({"type": kind, "data": data, "request_id": request_id})
-        async with self._one_at_a_time:
-            socket = await self._connected()
-            try:
-                async with asyncio.timeout(self.timeout):
-                    await socket.send(message)
-                    reply = json.loads(await socket.recv())
-                    # The late answer to a call that timed out comes first, and is not this one's.
-                    while reply.get("request_id", request_id) != request_id:
-                        reply = json.loads(await socket.recv())
-            except TimeoutError:
-                raise TimeoutError(f"No answer to {kind} in {self.timeout:g} seconds.") from None
-            except ConnectionClosed as error:
-                self._socket = None
-                raise ConnectionLostError(
-                    f"The connection to {self._url} was lost, and its episode with it: {error}"
-                ) from error
-        if reply["type"] == "error":
-            raise error_from_code(reply["data"].get("reason"), reply["data"]["message"])
-        return reply["data"]
+    async def _ask(self, kind: str, data: Any, request_id: str | None = None) -> Any:
+        return await self._link.ask(kind, data, request_id, self.timeout, self.retry_seconds)
 
 
 class SyncDeskworkEnv:
@@ -202,11 +182,22 @@ class SyncDeskworkEnv:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
+    @property
+    def session_id(self) -> str | None:
+        return self._env.session_id
+
+    @property
+    def result(self) -> StepResult | None:
+        return self._env.result
+
     def reset(self, task_id: int | str | None = None, **keys: Any) -> StepResult:
         return self._run(self._env.reset(task_id, **keys))
 
-    def step(self, action: RawAction) -> StepResult:
-        return self._run(self._env.step(action))
+    def step(self, action: RawAction, request_id: str | None = None) -> StepResult:
+        return self._run(self._env.step(action, request_id))
+
+    def fork(self, at_step: int | None = None) -> "SyncDeskworkEnv":
+        return self._run(self._env._branch(at_step)).sync().__enter__()
 
     def state(self) -> DeskworkState:
         return self._run(self._env.state())

@@ -1,0 +1,109 @@
+"""Where a family's code runs: on the event loop if it is quick, and elsewhere if it is not."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from deskwork import judging
+from deskwork.core import Episode, RawAction, Setup
+from deskwork.core.episode import Turn
+from deskwork.core.errors import UnknownSessionError
+from deskwork.server.reset_pool import ResetPool
+from deskwork.store import StepRecord
+
+T = TypeVar("T")
+
+_SLOW_SECONDS = 0.003
+_WARY_CALLS = 8
+_THREADS = 4
+
+
+@dataclass(slots=True)
+class _Pace:
+    """How one kind of call has gone lately, in CPU time."""
+
+    wary: int
+    """How many more quick calls it takes to be trusted on the loop."""
+    slow_calls: int = 0
+
+    def note(self, seconds: float) -> None:
+        if seconds > _SLOW_SECONDS:
+            self.wary, self.slow_calls = _WARY_CALLS, self.slow_calls + 1
+        elif self.wary:
+            self.wary -= 1
+        else:
+            self.slow_calls = 0
+
+    def time(self, call: Callable[[], T]) -> T:
+        began = time.thread_time()
+        try:
+            return call()
+        finally:
+            self.note(time.thread_time() - began)
+
+
+class Workshop:
+    """The first calls of each kind go to a thread, since they may import libraries or load data.
+
+    So do steps that have been slow. Resets that stay slow go to another process, since Python code
+    in a thread still takes turns with the loop.
+    """
+
+    def __init__(self) -> None:
+        self._resets: defaultdict[tuple[Any, ...], _Pace] = defaultdict(partial(_Pace, 1))
+        self._steps: defaultdict[tuple[Any, ...], _Pace] = defaultdict(partial(_Pace, _WARY_CALLS))
+        self._threads = ThreadPoolExecutor(_THREADS, "deskwork-families")
+        self._pool = ResetPool()
+
+    async def start(self, setup: Setup) -> Episode:
+        pace, start = self._resets[_kind(setup)], partial(judging.start, setup)
+        if not pace.wary:
+            return pace.time(start)
+        # The first slow reset may only have filled a cache.
+        if pace.slow_calls > 2 and (started := await self._pool.start(setup)):
+            episode, seconds = started
+            pace.note(seconds)
+            return episode
+        return await self._in_thread(pace, start)
+
+    async def attempt(self, episode: Episode, action: RawAction) -> Turn:
+        if episode.setup.family.has_judge:
+            return await judging.attempt(episode, action)
+        return await self._attempt(episode, action, None)
+
+    async def replay(self, episode: Episode, steps: Sequence[StepRecord]) -> None:
+        """Take those of a record's `steps` that `episode` has not. No judge is asked again."""
+        for step in steps[len(episode.history.actions) :]:
+            if step.position > len(episode.history.actions):
+                episode.commit(await self._attempt(episode, step.input, step.verdict))
+            seen = episode.observation
+            if (seen.score, episode.done) != (step.score, step.done) or not _same(seen.text, step):
+                raise UnknownSessionError(
+                    f"This session cannot go on: step {step.position} now gives another result "
+                    f"than the journal holds, so the family {seen.family} has changed."
+                )
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._pool.close()
+
+    async def _attempt(self, episode: Episode, action: RawAction, verdict: Any) -> Turn:
+        pace = self._steps[_kind(episode.setup)]
+        attempt = partial(episode.attempt, action, verdict)
+        return await self._in_thread(pace, attempt) if pace.wary else pace.time(attempt)
+
+    async def _in_thread(self, pace: _Pace, call: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self._threads.submit(pace.time, call))
+
+
+def _kind(setup: Setup) -> tuple[Any, ...]:
+    return setup.family.name, setup.task.type, setup.data and setup.data.name
+
+
+def _same(text: str, step: StepRecord) -> bool:
+    return text.encode(errors="replace") == step.text.encode()

@@ -1,0 +1,186 @@
+"""Every episode that a server plays, in SQLite or PostgreSQL."""
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from deskwork.core import Episode, RawAction, StepResult
+from deskwork.core.actions import as_payload
+from deskwork.core.errors import InvalidRequestError, NotFoundError
+from deskwork.core.score import SUCCESS
+from deskwork.store.database import Database
+from deskwork.store.entries import INSERT_STEP, Entry, Opening, step_row, write_entries
+from deskwork.store.pruning import Pruned, Pruning
+from deskwork.store.records import EpisodeFilter, EpisodeRecord, EpisodeSummary, Head, Review
+from deskwork.store.sqlite_database import SqliteDatabase
+
+SQLITE = "sqlite:///"
+_POSTGRES = ("postgresql://", "postgres://")
+
+_LISTING = """
+FROM episodes
+JOIN steps ON steps.episode = number
+    AND position = (SELECT max(position) FROM steps WHERE episode = number)
+LEFT JOIN reviews ON reviews.episode = number
+"""
+_CONDITIONS = {
+    "visitor": "visitor = ?",
+    "task_id": "task_id = ?",
+    "source": "source = ?",
+    "assisted": "assisted = ?",
+    "done": "done = ?",
+    "solved": f"(score >= {SUCCESS}) = ?",
+    "answered": "(error IS NULL) = ?",
+    "reviewed": "(total IS NOT NULL) = ?",
+}
+_SAVE_REVIEW = """
+INSERT INTO reviews VALUES (?, ?, ?, ?, ?) ON CONFLICT (episode) DO UPDATE
+SET at = excluded.at, marks = excluded.marks, total = excluded.total, note = excluded.note
+"""
+
+
+class Journal:
+    """Each write is committed before it returns, or raises `JournalError` and leaves nothing.
+
+    Calls block, and threads may share a journal. `wait_seconds` is how long one waits for SQLite's
+    lock, or for an answer from PostgreSQL.
+    """
+
+    def __init__(self, url: str, wait_seconds: float = 5.0) -> None:
+        self._database = _connect(url, wait_seconds)
+
+    def start(
+        self,
+        episode: Episode,
+        source: str,
+        session_id: str | None = None,
+        visitor: str | None = None,
+    ) -> int:
+        """Record a reset. Gives the number under which the episode's steps go."""
+        steps = [step_row(None, episode.result)]
+        opening = Opening(episode.setup, source, steps, visitor=visitor, session_id=session_id)
+        (number,) = self.write([opening])
+        assert number is not None
+        return number
+
+    def append(
+        self,
+        number: int,
+        action: RawAction,
+        result: StepResult,
+        request_id: str | None = None,
+        verdict: Any = None,
+    ) -> None:
+        self._run(INSERT_STEP, number, *step_row(as_payload(action), result, request_id, verdict))
+
+    def write(self, entries: Sequence[Entry]) -> list[int | None]:
+        """Commit entries together. Gives each opening's or step's episode, or None if refused."""
+        return self._database.write(partial(write_entries, entries))
+
+    def mark_assisted(self, number: int) -> None:
+        self._run("UPDATE episodes SET assisted = ? WHERE number = ?", True, number)
+
+    def save_review(self, number: int, review: Review) -> None:
+        """A later review of an episode takes the place of an earlier one."""
+        marks = json.dumps(review.marks)
+        self._run(_SAVE_REVIEW, number, review.at, marks, review.total, review.note)
+
+    def browse(
+        self, wanted: EpisodeFilter, limit: int, before: int | None = None
+    ) -> list[EpisodeSummary]:
+        """A page of episodes, newest first. The next page is `before` this one's last number."""
+        given = wanted.model_dump(exclude_none=True, exclude={"families"})
+        conditions = ["number < ?", *(_CONDITIONS[key] for key in given)]
+        if wanted.families:
+            conditions.append(f"family IN ({_marks(wanted.families)})")
+        rows = self._database.read(
+            "SELECT number, steps.at, source, task_id, seed, data, position AS steps, score, done, "
+            f"assisted, total AS reviewed_total {_LISTING} WHERE {' AND '.join(conditions)} "
+            "ORDER BY number DESC LIMIT ?",
+            *(before or sys.maxsize, *given.values(), *(wanted.families or ()), limit),
+        )
+        return [EpisodeSummary.model_validate(row) for row in rows]
+
+    def numbers(self) -> list[int]:
+        rows = self._database.read("SELECT number FROM episodes ORDER BY 1")
+        return [row["number"] for row in rows]
+
+    def read(self, number: int) -> EpisodeRecord:
+        read, key = self._database.read, number if abs(number) <= sys.maxsize else 0
+        episodes = read("SELECT * FROM episodes WHERE number = ?", key)
+        steps = read("SELECT * FROM steps WHERE episode = ? ORDER BY position", key)
+        reviews = read("SELECT * FROM reviews WHERE episode = ?", key)
+        if not episodes or not steps:
+            raise NotFoundError(f"The journal has no episode {number}.")
+        return EpisodeRecord.model_validate(
+            {
+                **episodes[0],
+                "steps": [_decoded(step, "input", "layers", "verdict") for step in steps],
+                "review": _decoded(reviews[0], "marks") if reviews else None,
+            }
+        )
+
+    def heads(self, session_ids: Sequence[str]) -> dict[str, Head]:
+        """Where these sessions stand. One that was ended is left out."""
+        query = f"SELECT * FROM sessions WHERE id IN ({_marks(session_ids)})"
+        return {row.pop("id"): Head(**row) for row in self._database.read(query, *session_ids)}
+
+    def newest_session(self, address: str) -> str | None:
+        """The newest live session that was opened from `address`, and never named."""
+        rows = self._database.read(
+            "SELECT id FROM sessions WHERE address = ? AND expires > ? "
+            "ORDER BY episode DESC LIMIT 1",
+            *(address, time.time()),
+        )
+        return rows[0]["id"] if rows else None
+
+    def sessions_expired_by(self, moment: float) -> list[str]:
+        rows = self._database.read("SELECT id FROM sessions WHERE expires < ?", moment)
+        return [row["id"] for row in rows]
+
+    def prune(
+        self,
+        older_than: float | None = None,
+        max_bytes: int | None = None,
+        *,
+        reviewed: bool = False,
+        compact: bool = False,
+    ) -> Pruned:
+        """Delete episodes last played over `older_than` seconds ago, then the oldest until the rest
+        fit in `max_bytes`. A live session's episode is kept, and a reviewed one unless `reviewed`.
+        """
+        return Pruning(self._database, reviewed).run(older_than, max_bytes, compact)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _run(self, sql: str, *values: Any) -> None:
+        self._database.write(lambda transaction: transaction.run(sql, [values]))
+
+
+def _connect(url: str, wait_seconds: float) -> Database:
+    if url.startswith(SQLITE) and url != SQLITE:
+        return SqliteDatabase(Path(url.removeprefix(SQLITE)).expanduser(), wait_seconds)
+    if not url.startswith(_POSTGRES):
+        raise InvalidRequestError(
+            f"The store should be a URL of the form {SQLITE}PATH or postgresql://HOST/DATABASE."
+        )
+    try:
+        from deskwork.store.postgres_database import PostgresDatabase
+    except ImportError as error:
+        raise InvalidRequestError(
+            "A PostgreSQL store needs psycopg: pip install 'openenv-deskwork[scale]'."
+        ) from error
+    return PostgresDatabase(url, wait_seconds)
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def _decoded(row: dict[str, Any], *columns: str) -> dict[str, Any]:
+    return row | {column: json.loads(row[column] or "null") for column in columns}
