@@ -134,8 +134,8 @@ class Sessions:
 
     def unknown(self) -> UnknownSessionError:
         return UnknownSessionError(
-            f"The session was ended, sat idle for {self._idle_seconds:g} seconds, or never "
-            "existed. Reset with no session id to open another."
+            f"No such session. The session was ended, or sat idle for {self._idle_seconds:g} "
+            "seconds. Reset with no session id to open another."
         )
 
     def remove(self, session: Session) -> None:
