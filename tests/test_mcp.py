@@ -237,6 +237,25 @@ def test_the_session_id_is_that_of_the_other_routes(server):
     assert outcome["reward"] == after(5, first, second).reward
 
 
+def test_any_worker_serves_the_session(serve):
+    workers = [serve(workers=2), serve(workers=2)]
+    greeted = workers[0].post("/mcp", message("initialize"))
+    headers = {"Mcp-Session-Id": greeted.headers["mcp-session-id"]}
+    actions = [{"tool": "reset", "args": {"task_id": 10}}, *SOLUTIONS[10]]
+    for turn, action in enumerate(actions, 1):
+        call = message("tools/call", name=action["tool"], arguments=action["args"])
+        reply = workers[turn % 2].post("/mcp", call, headers=headers).json()
+    assert reply["result"]["structuredContent"]["reward"] == 0.99
+
+
+def test_a_call_sent_twice_with_one_request_id_is_applied_once(server):
+    headers = begin(server)
+    call = message("tools/call", name="get_inventory", _meta={"request_id": "a"})
+    first, second = (server.post("/mcp", call, headers=headers).json() for _ in range(2))
+    assert first == second
+    assert second["result"]["structuredContent"]["observation"]["step_count"] == 1
+
+
 def test_an_ended_session_is_a_404_and_never_a_new_episode(server):
     headers = begin(server)
     assert server.call("DELETE", "/mcp", headers=headers).status_code == 204
@@ -255,7 +274,7 @@ def test_an_ended_session_is_a_404_and_never_a_new_episode(server):
         (message("tools/call", name="reset", arguments="0"), "arguments should be"),
         (message("tools/call", name="x", _meta={"request_id": []}), "request_id should be"),
         (message("tools/list", session_id=["a"]), "session_id should be"),
-        (message("tools/list", session_id="gone"), "No such session"),
+        (message("tools/list", session_id="gone"), "never existed"),
         (message("openenv/session/close"), "Name the session"),
         (message("tools/call", name="x", arguments=json.loads("[" * 70 + "]" * 70)), "64 levels"),
         ([message("ping")], "one object"),
@@ -292,7 +311,7 @@ def test_json_rpc_on_a_socket_shares_the_sockets_episode(server):
         assert "socket" in ask("mcp", message("openenv/session/close"))["error"]["message"]
 
 
-@pytest.mark.parametrize("over_http", [False])
+@pytest.mark.parametrize("over_http", [True, False])
 def test_openenvs_client_plays_an_episode(server, over_http):
     async def play():
         env = MCPToolClient(server.url)
@@ -316,7 +335,7 @@ def test_openenvs_client_plays_an_episode(server, over_http):
     assert result.observation.tool_name == "place_order"
 
 
-@pytest.mark.parametrize("example", ["mcp_client.py"])
+@pytest.mark.parametrize("example", ["mcp_client.py", "openenv_mcp.py"])
 def test_the_example(server, capsys, example):
     asyncio.run(runpy.run_path(ROOT / "examples/connect" / example)["main"](server.url))
     assert capsys.readouterr().out.splitlines()[-1] == "reward=0.99 done=True"

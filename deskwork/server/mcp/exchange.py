@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskwork.core import StepResult
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError, UnknownSessionError
 from deskwork.core.names import quote
 from deskwork.server.desk import Desk
@@ -12,7 +11,7 @@ from deskwork.server.mcp import rpc
 from deskwork.server.mcp.rpc import Json
 from deskwork.server.mcp.tools import RESET, action_tools, reset_tool
 from deskwork.server.sessions import Session
-from deskwork.server.wire import as_object, read_request_id
+from deskwork.server.wire import as_object, read_request_id, result_body
 
 # A client needs its session id before it names a task, and a session needs an episode. So it opens
 # on a stand-in with this label, which any worker can read.
@@ -65,7 +64,7 @@ class Exchange:
         if session is None:
             first = "Initialize" if self.pinned else "Reset"
             raise OutOfOrderError(f"There is no episode yet. {first} first, in the same session.")
-        return _body(session, await self.desk.take(session, action, request_id))
+        return result_body(session, await self.desk.take(session, action, request_id))
 
     async def end(self) -> None:
         if self.connected:
@@ -118,8 +117,7 @@ class Exchange:
                 raise
             # A socket outlives its session, and its next reset opens another.
             session = None
-        session = await self._open(keys, session)
-        return _body(session, session.episode.result)
+        return result_body(await self._open(keys, session))
 
     async def _open_new(self) -> Session:
         stand_in = {"task_id": self.desk.catalog.tasks()[0].id, "episode_id": _STAND_IN}
@@ -145,10 +143,6 @@ def tool_result(body: Json) -> Json:
         "structuredContent": body,
         "isError": observation.error is not None,
     }
-
-
-def _body(session: Session, result: StepResult) -> Json:
-    return {**vars(result), "metadata": {"session_id": session.id}}
 
 
 def _optional_object(fields: Json, key: str) -> Json:
