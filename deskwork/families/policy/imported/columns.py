@@ -1,6 +1,7 @@
 """What each column of a user's table is for: the label, a field, the content, or nothing."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ def read_incidents(file: str, table: Table, label: str, positive: str) -> Readin
 
 def _meaning(value: Cell) -> Cell:
     """`YES`, `true`, `1` and `1.0` are one label, and so are `Fraud` and `fraud`."""
-    text = normal(str(value))
+    text = _folded(value)
     if re.fullmatch(r"[-+]?[0-9]{1,15}([.,][0-9]+)?", text):
         return float(text.replace(",", "."))
     return _TRUTHS.get(text, text)
@@ -96,7 +97,7 @@ def _unusable(name: str, cells: Sequence[Cell]) -> str | None:
         if (whole and _ID_NAME.search(name)) or (counts_rows and len(distinct) > 0.9 * len(cells)):
             return "an id"
         return "constant" if len(distinct) == 1 and len(filled) == len(cells) else None
-    values = {normal(str(cell)) for cell in set(filled)}
+    values = set(map(_folded, set(filled)))
     if len(values) <= _MOST_VALUES and max(map(len, values)) <= _LONGEST_VALUE:
         return "constant" if len(values) == 1 and len(filled) == len(cells) else None
     # Spaces and letters both: a timestamp has a space too.
@@ -118,14 +119,14 @@ def _check_names(file: str, names: Sequence[str]) -> None:
 def _column(file: str, name: str, cells: Sequence[Cell], table: Table) -> tuple[Field, Numbers]:
     first = next(cell for cell in cells if cell is not None)
     if isinstance(first, str):
-        # "DM" and "dm" are one value, which keeps its commonest spelling.
+        # "DM", "dm" and "dm." are one value, which keeps its commonest spelling.
         spellings: dict[str, str] = {}
         for spelling, _ in Counter(sorted(filter(None, map(_tidy, cells)))).most_common():
-            spellings.setdefault(normal(spelling), spelling)
+            spellings.setdefault(_folded(spelling), spelling)
         places = {value: place for place, value in enumerate(sorted(spellings))}
         field = Field(name, "category", values=tuple(spellings[value] for value in places))
-        codes = [np.nan if cell is None else places[normal(str(cell))] for cell in cells]
-        return field, np.array(codes, dtype=np.float64)
+        codes = {c: np.nan if c is None else places[_folded(c)] for c in set(cells)}
+        return field, np.array([codes[cell] for cell in cells], dtype=np.float64)
     for line, cell in zip(table.lines, cells, strict=True):
         if isinstance(cell, int | float) and not abs(cell) < _LARGEST_NUMBER:
             raise InvalidRequestError(
@@ -135,6 +136,10 @@ def _column(file: str, name: str, cells: Sequence[Cell], table: Table) -> tuple[
     field = Field(name, "boolean" if isinstance(first, bool) else "number")
     # Adding zero makes -0.0 the 0.0 that it equals.
     return field, np.array(cells, dtype=float) + 0.0
+
+
+def _folded(cell: Cell) -> str:
+    return normal(unicodedata.normalize("NFKC", str(cell))).removesuffix(".")
 
 
 def _tidy(cell: Cell) -> str:

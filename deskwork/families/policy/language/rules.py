@@ -81,7 +81,7 @@ class _Terms:
     def __init__(self) -> None:
         self.meanings: dict[str, Condition] = {}
         self._used: set[str] = set()
-        self._tests = 0
+        self._tests = self._negations = 0
 
     def unused(self) -> list[Condition]:
         return [meaning for term, meaning in self.meanings.items() if term not in self._used]
@@ -99,13 +99,20 @@ class _Terms:
                 token = replace(token, kind="TERM", value=self.meanings[words(run)])
             del rest[: len(run or [token])]
             marked.append(token)
-            self._tests += _size(token.value) if run else token.kind in ("FIELD", "TRUTH")
-            if self._tests > MOST_TESTS:
-                raise at(token, f"a text may hold up to {MOST_TESTS} tests.")
+            self._tests += _size(token.value) if run else _is_test(token, marked)
+            self._negations += token.kind in ("NOT", "IS_NOT")
+            if max(self._tests, self._negations) > MOST_TESTS:
+                raise at(token, f"a text may hold up to {MOST_TESTS} tests, and as many nots.")
         return marked
 
     def _is_term(self, run: Sequence[Token]) -> bool:
         return words(run) in self.meanings and any(token.kind == "WORD" for token in run)
+
+
+def _is_test(token: Token, so_far: Sequence[Token]) -> bool:
+    """A bare `true` is a test, and the `true` of "x is true" is not a second one."""
+    is_value = len(so_far) > 2 and (so_far[-3].kind, so_far[-2].kind) == ("FIELD", "IS")
+    return token.kind == "FIELD" or (token.kind == "TRUTH" and not is_value)
 
 
 def _size(condition: Condition) -> int:

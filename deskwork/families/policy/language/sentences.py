@@ -23,6 +23,7 @@ _FILLER = re.compile(
 )
 _CONTINUES = {"AND", "COMMA_AND", "OR", "UNLESS", "COMMA"}
 _OPENERS = ("IF", "MEANS", "UNLESS")
+_LONGEST_VERDICT = 20
 _BULLETS = ("-", "\u2022")
 
 Effect = Literal["flag", "allow", "define", "unsure"]
@@ -115,8 +116,9 @@ def _opens_verdict(rest: Sequence[Token]) -> bool:
     """Whether the "then suspend" of "If x > 2, then suspend" starts here."""
     if rest[0].kind not in ("COMMA", "WORD"):
         return rest[0].kind == "THEN"
-    is_prose = not any(token.kind in ("FIELD", "NUMBER", "TEXT") for token in rest)
-    return is_prose and len(rest) < 20 and _effect(rest) != "unsure"
+    if len(rest) > _LONGEST_VERDICT or any(t.kind in ("FIELD", "NUMBER", "TEXT") for t in rest):
+        return False
+    return _effect(rest) != "unsure"
 
 
 def _effect(head: Sequence[Token]) -> Effect:

@@ -43,7 +43,7 @@ _KEYWORDS["||"] = ("OR", "")
 _COUNTING = "zero one two three four five six seven eight nine ten"
 _BEFORE_A_VALUE = {"IS", "IS_NOT", "NOT", "IN", "COMMA", "OPEN", "OR"}
 _OTHER = re.compile(
-    r"""(?P<NUMBER>[-+]?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?
+    r"""(?P<NUMBER>[-+]?\$?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?+|\.\d+)(?:e[-+]?\d+)?
         (?:\s?%|\ percent)?(?!\w)(?:\ (?:days?|hours?|months?|dollars|usd|times|stars)\b)?)
     |(?P<NAME>`[^`\n]+`)
     |(?P<TEXT>"(?:[^"\n]|"")*"|[\u201c][^\u201d\n]*[\u201d]|['\u2018][^'\u2019\n]*['\u2019](?!\w))
@@ -67,6 +67,7 @@ def normal(name: str) -> str:
     return " ".join(name.lower().replace("_", " ").split())
 
 
+@lru_cache(maxsize=1024)
 def spell(name: str) -> str:
     """A field's name as a rule must write it."""
     plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and normal(name) not in _KEYWORDS
