@@ -24,7 +24,7 @@ from deskwork.families.cards.library import library_of
 from deskwork.families.cards.limits import Limits
 from deskwork.families.cards.market import Portfolio, Wallet
 from deskwork.families.cards.optimise import optimise
-from deskwork.families.cards.pricing import best_value, value_by_housing
+from deskwork.families.cards.pricing import best_housing, best_value
 from deskwork.families.cards.score import score
 from deskwork.families.cards.solution import Solution, one_size
 from deskwork.families.cards.step import step
@@ -95,7 +95,8 @@ def compare_with_brute_force(knowledge: Knowledge) -> None:
 
 def honest_score(world: Consultation, wallet: Wallet) -> float:
     """The score of a wallet that is given its best housing option and its exact value."""
-    value, portfolio = max(value_by_housing(world.market, wallet), key=lambda priced: priced[0])
+    value, option = best_housing(world.market, wallet)
+    portfolio = Portfolio(wallet, option)
     answer = SubmitRecommendation(
         cards=sorted(portfolio.ids), housing_option=portfolio.housing_name, expected_value=value
     )

@@ -1,9 +1,10 @@
 """Written tasks: the fifteen built-in ones, and those in users' task files."""
 
+import re
 from dataclasses import replace
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.family import Difficulty
@@ -29,7 +30,7 @@ class Reference(Entry):
 
 
 class Case(Entry):
-    id: str = Field(pattern=r"^\w[\w.-]{0,63}$")
+    id: str
     difficulty: Difficulty = "medium"
     description: str = "Advise a customer on credit cards."
     customer: Customer
@@ -37,6 +38,13 @@ class Case(Entry):
     """Card ids. None offers every card."""
     reference: Reference | None = None
     check: Literal["structure"] | None = None
+
+    @field_validator("id")
+    @classmethod
+    def _fits_in_a_url(cls, value: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,63}", value):
+            raise ValueError("should be up to 64 letters, digits, underscores, dots and dashes")
+        return value
 
     @model_validator(mode="after")
     def _something_to_check(self) -> Self:

@@ -14,7 +14,8 @@ from deskwork.core.family import Difficulty
 from deskwork.families.cards.actions import GetCard, SubmitRecommendation
 from deskwork.families.cards.customer import Customer
 from deskwork.families.cards.knowledge import HousingKind
-from deskwork.families.cards.view import CardsView, CardView
+from deskwork.families.cards.market import CardView
+from deskwork.families.cards.view import CardsView
 
 Look = Callable[[], CardsView]
 Ranking = Callable[[CardsView, Random], Iterable[CardView]]
@@ -111,6 +112,8 @@ def _within_limits(seen: CardsView, ranked: Iterable[CardView]) -> list[CardView
     """Fill the wallet, keeping the limits that take no thought, so as not to lose by them."""
     chosen: list[CardView] = []
     for card in ranked:
+        if len(chosen) == seen.customer.max_cards:
+            break
         if card not in chosen and _looks_allowed(seen.customer, [*chosen, card]):
             chosen.append(card)
     return chosen
@@ -121,7 +124,6 @@ def _looks_allowed(customer: Customer, wallet: Sequence[CardView]) -> bool:
     fees = sum(card.annual_fee for card in wallet)
     scores = [int(score) for card in new for score in _CREDIT_SCORE.findall(card.text)]
     limits = [
-        (len(wallet), customer.max_cards),
         (len(new), customer.max_new_cards),
         (fees, customer.max_fees),
         *((fees, wish.max_fees) for wish in customer.wishes),

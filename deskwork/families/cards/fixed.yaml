@@ -15,9 +15,10 @@ tasks:
       max_cards: 1
     offer:
       [alderwick-meadow, alderwick-crown, alderwick-timber, brindlemoor-roadway, corvane-parcel,
-       dunmarrow-member, dunmarrow-wellbeing, dunmarrow-keystone, eskerly-encore, eskerly-passage,
-       fennhollow-remedy, galdmere-suite, galdmere-jetway, hearthwyn-key-plus, hearthwyn-nest,
-       inverquill-cargo, inverquill-beacon, kestrelby-harvest]
+       dunmarrow-member, dunmarrow-wellbeing, dunmarrow-commuter, dunmarrow-keystone,
+       eskerly-encore, eskerly-passage, fennhollow-remedy, galdmere-suite, galdmere-jetway,
+       hearthwyn-key-plus, hearthwyn-nest, inverquill-cargo, inverquill-beacon, jessamy-arcade,
+       kestrelby-harvest]
 
   - id: easy_02
     difficulty: easy
@@ -33,10 +34,11 @@ tasks:
         other purchases: 180
       max_cards: 1
     offer:
-      [alderwick-crown, brindlemoor-pantry, brindlemoor-roadway, dunmarrow-commuter,
-       fennhollow-warehouse, fennhollow-workshop, fennhollow-kickoff, fennhollow-screen,
-       galdmere-guest, galdmere-penthouse, galdmere-overseas, hearthwyn-nest, inverquill-tide,
-       inverquill-cargo, jessamy-lunchbox, kestrelby-acre, kestrelby-harvest, kestrelby-innkeeper]
+      [alderwick-sprout, alderwick-crown, brindlemoor-pantry, brindlemoor-roadway, corvane-hop,
+       corvane-wayfarer, dunmarrow-keystone, dunmarrow-homestead, fennhollow-warehouse,
+       fennhollow-kickoff, fennhollow-remedy, galdmere-suite, galdmere-penthouse, galdmere-overseas,
+       galdmere-jetway, hearthwyn-key, hearthwyn-manor, inverquill-admiral, jessamy-getaway,
+       jessamy-everything]
 
   - id: easy_03
     difficulty: easy
@@ -51,10 +53,11 @@ tasks:
         entertainment: 40
       max_cards: 1
     offer:
-      [alderwick-sprout, alderwick-meadow, alderwick-lantern, brindlemoor-supper-club,
-       brindlemoor-quietude, corvane-wayfarer, dunmarrow-commuter, dunmarrow-homestead,
-       eskerly-gasket, fennhollow-workshop, hearthwyn-deed, hearthwyn-manor, hearthwyn-porch,
-       inverquill-tide, jessamy-lunchbox, kestrelby-gable, kestrelby-almanac, kestrelby-landfall]
+      [alderwick-lantern, alderwick-crown, alderwick-timber, brindlemoor-quietude, corvane-wayfarer,
+       corvane-tailwind, corvane-zenith, dunmarrow-commuter, dunmarrow-keystone, eskerly-metro,
+       fennhollow-workshop, fennhollow-remedy, hearthwyn-key-plus, hearthwyn-manor,
+       inverquill-admiral, jessamy-arcade, jessamy-lunchbox, kestrelby-acre, kestrelby-harvest,
+       kestrelby-gable]
 
   - id: easy_04
     difficulty: easy
@@ -69,10 +72,11 @@ tasks:
         other purchases: 150
       max_cards: 1
     offer:
-      [alderwick-canopy, brindlemoor-pantry, brindlemoor-roadway, brindlemoor-quietude,
-       corvane-wayfarer, corvane-parcel, dunmarrow-wellbeing, dunmarrow-commuter, eskerly-gasket,
-       fennhollow-warehouse, fennhollow-screen, galdmere-penthouse, galdmere-overseas,
-       hearthwyn-deed, hearthwyn-nest, jessamy-lunchbox, kestrelby-gable, kestrelby-almanac]
+      [alderwick-sprout, alderwick-timber, brindlemoor-pantry-plus, brindlemoor-supper-club,
+       corvane-hop, corvane-parcel, dunmarrow-household, eskerly-gasket, eskerly-encore,
+       eskerly-basalt, fennhollow-remedy, galdmere-guest, galdmere-suite, hearthwyn-key,
+       inverquill-tide, inverquill-admiral, jessamy-getaway, jessamy-arcade, kestrelby-almanac,
+       kestrelby-innkeeper]
 
   - id: easy_05
     difficulty: easy
@@ -88,10 +92,11 @@ tasks:
         other purchases: 250
       max_cards: 1
     offer:
-      [alderwick-sprout, alderwick-crown, brindlemoor-plain, corvane-hop, dunmarrow-member,
-       dunmarrow-household, dunmarrow-commuter, eskerly-encore, eskerly-basalt,
-       fennhollow-warehouse, fennhollow-kickoff, galdmere-overseas, hearthwyn-key-plus,
-       hearthwyn-manor, inverquill-cargo, jessamy-getaway, kestrelby-gable, kestrelby-innkeeper]
+      [brindlemoor-pantry, brindlemoor-quietude, corvane-wayfarer, corvane-parcel, corvane-table,
+       dunmarrow-household, dunmarrow-commuter, eskerly-encore, eskerly-passage, eskerly-metro,
+       fennhollow-basket, galdmere-penthouse, galdmere-jetway, galdmere-weekender,
+       hearthwyn-key-plus, inverquill-cargo, jessamy-nomad, kestrelby-acre, kestrelby-almanac,
+       kestrelby-landfall]
 
   - id: medium_01
     difficulty: medium
@@ -113,10 +118,11 @@ tasks:
       max_fees: 200
     offer:
       [alderwick-meadow, brindlemoor-pantry, brindlemoor-roadway, brindlemoor-supper-club,
-       brindlemoor-quietude, corvane-tailwind, corvane-table, dunmarrow-wellbeing,
-       dunmarrow-commuter, eskerly-metro, fennhollow-basket, fennhollow-workshop,
-       fennhollow-kickoff, galdmere-overseas, hearthwyn-key-plus, hearthwyn-porch,
-       inverquill-admiral, jessamy-getaway, jessamy-arcade, jessamy-everything]
+       brindlemoor-quietude, corvane-tailwind, corvane-table, dunmarrow-household,
+       dunmarrow-wellbeing, dunmarrow-commuter, eskerly-gasket, eskerly-metro, fennhollow-basket,
+       fennhollow-workshop, fennhollow-kickoff, galdmere-guest, galdmere-overseas,
+       galdmere-weekender, hearthwyn-key-plus, hearthwyn-porch, inverquill-admiral, jessamy-getaway,
+       jessamy-arcade, jessamy-everything]
 
   - id: medium_02
     difficulty: medium
@@ -136,11 +142,11 @@ tasks:
       max_cards: 3
       max_fees: 100
     offer:
-      [brindlemoor-pantry, brindlemoor-pantry-plus, brindlemoor-supper-club, corvane-wayfarer,
-       dunmarrow-homestead, eskerly-basalt, fennhollow-warehouse, fennhollow-screen,
-       hearthwyn-manor, hearthwyn-porch, inverquill-tide, inverquill-harbour, inverquill-admiral,
-       inverquill-galley, jessamy-open, jessamy-arcade, kestrelby-acre, kestrelby-harvest,
-       kestrelby-gable, kestrelby-landfall]
+      [alderwick-sprout, alderwick-lantern, alderwick-crown, brindlemoor-plain, brindlemoor-pantry,
+       brindlemoor-pantry-plus, brindlemoor-roadway, corvane-wayfarer, corvane-zenith,
+       dunmarrow-wellbeing, eskerly-gasket, eskerly-encore, eskerly-passage, galdmere-suite,
+       galdmere-overseas, hearthwyn-key-plus, hearthwyn-porch, inverquill-tide, inverquill-admiral,
+       inverquill-galley, inverquill-cargo, kestrelby-acre, kestrelby-gable, kestrelby-landfall]
 
   - id: medium_03
     difficulty: medium
@@ -161,11 +167,12 @@ tasks:
       max_cards: 2
       max_fees: 500
     offer:
-      [brindlemoor-pantry, brindlemoor-supper-club, corvane-tailwind, corvane-zenith,
-       corvane-parcel, corvane-table, dunmarrow-member, dunmarrow-homestead, eskerly-encore,
-       fennhollow-basket, fennhollow-kickoff, galdmere-penthouse, galdmere-overseas,
-       galdmere-weekender, hearthwyn-key-plus, inverquill-harbour, inverquill-cargo,
-       inverquill-beacon, kestrelby-harvest, kestrelby-gable]
+      [alderwick-lantern, alderwick-timber, brindlemoor-pantry, brindlemoor-pantry-plus,
+       corvane-hop, corvane-tailwind, corvane-zenith, corvane-parcel, dunmarrow-member,
+       dunmarrow-wellbeing, dunmarrow-keystone, eskerly-passage, fennhollow-basket,
+       fennhollow-kickoff, fennhollow-remedy, galdmere-overseas, galdmere-weekender,
+       hearthwyn-key-plus, hearthwyn-manor, hearthwyn-nest, jessamy-open, jessamy-getaway,
+       kestrelby-harvest, kestrelby-innkeeper]
 
   - id: medium_04
     difficulty: medium
@@ -186,10 +193,10 @@ tasks:
       max_fees: 0
     offer:
       [alderwick-sprout, alderwick-meadow, alderwick-canopy, brindlemoor-quietude, corvane-parcel,
-       dunmarrow-household, dunmarrow-commuter, eskerly-gasket, eskerly-steady, fennhollow-remedy,
-       galdmere-overseas, hearthwyn-key-plus, hearthwyn-manor, inverquill-harbour,
-       inverquill-galley, inverquill-beacon, jessamy-open, jessamy-nomad, jessamy-getaway,
-       kestrelby-gable]
+       dunmarrow-member, dunmarrow-household, dunmarrow-commuter, eskerly-gasket, eskerly-steady,
+       fennhollow-remedy, galdmere-overseas, hearthwyn-key-plus, hearthwyn-deed, hearthwyn-manor,
+       hearthwyn-porch, inverquill-harbour, inverquill-galley, inverquill-beacon, jessamy-open,
+       jessamy-nomad, jessamy-getaway, jessamy-everything, kestrelby-gable]
 
   - id: medium_05
     difficulty: medium
@@ -209,11 +216,12 @@ tasks:
       max_cards: 3
       max_fees: 150
     offer:
-      [alderwick-meadow, alderwick-lantern, alderwick-canopy, brindlemoor-plain,
-       brindlemoor-roadway, brindlemoor-quietude, corvane-wayfarer, dunmarrow-household,
-       dunmarrow-wellbeing, eskerly-encore, eskerly-passage, fennhollow-remedy, galdmere-suite,
-       hearthwyn-key-plus, hearthwyn-porch, inverquill-harbour, inverquill-galley,
-       inverquill-beacon, kestrelby-acre, kestrelby-almanac]
+      [alderwick-meadow, alderwick-lantern, alderwick-canopy, brindlemoor-pantry-plus,
+       brindlemoor-quietude, corvane-hop, corvane-wayfarer, corvane-tailwind, dunmarrow-keystone,
+       dunmarrow-homestead, eskerly-passage, eskerly-basalt, fennhollow-warehouse,
+       fennhollow-workshop, galdmere-penthouse, galdmere-weekender, hearthwyn-nest,
+       inverquill-galley, inverquill-cargo, jessamy-nomad, jessamy-arcade, jessamy-everything,
+       kestrelby-landfall, kestrelby-innkeeper]
 
   - id: hard_01
     difficulty: hard
@@ -239,11 +247,13 @@ tasks:
       max_new_cards: 2
       wishes: [{max_fees: 150}, {perk: lounge access}, {perk: phone cover}]
     offer:
-      [alderwick-meadow, alderwick-canopy, alderwick-crown, brindlemoor-plain, brindlemoor-pantry,
-       brindlemoor-supper-club, corvane-wayfarer, corvane-tailwind, dunmarrow-homestead,
-       eskerly-passage, eskerly-basalt, fennhollow-basket, fennhollow-warehouse, fennhollow-kickoff,
-       fennhollow-screen, galdmere-guest, hearthwyn-key, hearthwyn-deed, hearthwyn-nest,
-       inverquill-beacon, jessamy-getaway, jessamy-lunchbox, kestrelby-acre, kestrelby-landfall]
+      [alderwick-lantern, alderwick-crown, brindlemoor-plain, brindlemoor-pantry-plus,
+       brindlemoor-roadway, corvane-wayfarer, corvane-zenith, corvane-table, dunmarrow-household,
+       dunmarrow-keystone, eskerly-gasket, eskerly-steady, eskerly-passage, eskerly-basalt,
+       eskerly-metro, fennhollow-kickoff, fennhollow-screen, galdmere-overseas, hearthwyn-key,
+       hearthwyn-key-plus, hearthwyn-porch, inverquill-tide, inverquill-harbour, inverquill-galley,
+       inverquill-beacon, jessamy-open, jessamy-lunchbox, kestrelby-acre, kestrelby-harvest,
+       kestrelby-innkeeper]
 
   - id: hard_02
     difficulty: hard
@@ -269,12 +279,13 @@ tasks:
       max_new_cards: 3
       wishes: [{perk: lounge access}, {max_fees: 100}, {keep: dunmarrow-member}]
     offer:
-      [alderwick-sprout, alderwick-meadow, brindlemoor-roadway, brindlemoor-quietude,
-       corvane-wayfarer, corvane-tailwind, corvane-table, dunmarrow-member, dunmarrow-wellbeing,
-       eskerly-encore, eskerly-metro, fennhollow-kickoff, fennhollow-screen, galdmere-guest,
-       galdmere-suite, galdmere-penthouse, hearthwyn-key, hearthwyn-deed, inverquill-harbour,
-       inverquill-admiral, jessamy-everything, jessamy-lunchbox, kestrelby-landfall,
-       kestrelby-innkeeper]
+      [alderwick-meadow, alderwick-lantern, alderwick-crown, brindlemoor-pantry,
+       brindlemoor-roadway, corvane-wayfarer, corvane-tailwind, dunmarrow-member,
+       dunmarrow-household, dunmarrow-wellbeing, dunmarrow-homestead, eskerly-gasket,
+       fennhollow-screen, fennhollow-remedy, galdmere-guest, galdmere-suite, galdmere-penthouse,
+       galdmere-jetway, galdmere-weekender, hearthwyn-key, hearthwyn-deed, hearthwyn-nest,
+       hearthwyn-porch, inverquill-tide, inverquill-harbour, inverquill-admiral, inverquill-beacon,
+       jessamy-open, jessamy-everything, kestrelby-landfall]
 
   - id: hard_03
     difficulty: hard
@@ -299,11 +310,12 @@ tasks:
       max_new_cards: 3
       wishes: [{avoid_issuer: Fennhollow}, {keep: fennhollow-basket}, {perk: no foreign fee}]
     offer:
-      [alderwick-sprout, brindlemoor-pantry, brindlemoor-roadway, brindlemoor-supper-club,
-       brindlemoor-quietude, corvane-hop, corvane-tailwind, corvane-parcel, corvane-table,
-       eskerly-gasket, fennhollow-basket, galdmere-guest, galdmere-overseas, hearthwyn-key,
-       hearthwyn-manor, inverquill-tide, inverquill-beacon, jessamy-open, jessamy-getaway,
-       jessamy-lunchbox, kestrelby-acre, kestrelby-gable, kestrelby-almanac, kestrelby-landfall]
+      [alderwick-sprout, alderwick-meadow, alderwick-lantern, alderwick-crown, alderwick-timber,
+       brindlemoor-pantry, brindlemoor-roadway, brindlemoor-quietude, corvane-hop, corvane-wayfarer,
+       corvane-zenith, dunmarrow-household, dunmarrow-commuter, eskerly-basalt, fennhollow-basket,
+       fennhollow-warehouse, galdmere-guest, galdmere-overseas, galdmere-jetway, hearthwyn-key,
+       hearthwyn-key-plus, hearthwyn-manor, hearthwyn-nest, inverquill-harbour, inverquill-galley,
+       jessamy-open, jessamy-getaway, jessamy-everything, kestrelby-acre, kestrelby-almanac]
 
   - id: hard_04
     difficulty: hard
@@ -329,11 +341,13 @@ tasks:
       max_new_cards: 2
       wishes: [{perk: an extended warranty}, {max_fees: 300}, {keep: eskerly-basalt}]
     offer:
-      [alderwick-sprout, alderwick-crown, brindlemoor-pantry, brindlemoor-pantry-plus,
-       corvane-wayfarer, corvane-tailwind, corvane-table, dunmarrow-commuter, dunmarrow-keystone,
-       eskerly-basalt, eskerly-metro, fennhollow-warehouse, fennhollow-kickoff, fennhollow-screen,
-       galdmere-suite, galdmere-weekender, hearthwyn-manor, hearthwyn-nest, inverquill-tide,
-       inverquill-harbour, inverquill-cargo, jessamy-everything, jessamy-lunchbox, kestrelby-gable]
+      [alderwick-sprout, alderwick-crown, brindlemoor-pantry, brindlemoor-pantry-plus, corvane-hop,
+       corvane-wayfarer, corvane-tailwind, corvane-table, dunmarrow-household, dunmarrow-wellbeing,
+       dunmarrow-commuter, dunmarrow-keystone, eskerly-encore, eskerly-basalt, eskerly-metro,
+       fennhollow-basket, fennhollow-warehouse, fennhollow-workshop, fennhollow-kickoff,
+       fennhollow-screen, galdmere-suite, galdmere-weekender, hearthwyn-manor, hearthwyn-nest,
+       inverquill-tide, inverquill-harbour, inverquill-cargo, jessamy-everything, jessamy-lunchbox,
+       kestrelby-gable]
 
   - id: hard_05
     difficulty: hard
@@ -363,8 +377,10 @@ tasks:
         - {perk: hotel status}
         - {max_fees: 50}
     offer:
-      [brindlemoor-plain, brindlemoor-supper-club, brindlemoor-quietude, corvane-hop,
-       corvane-tailwind, corvane-table, dunmarrow-wellbeing, dunmarrow-commuter, eskerly-gasket,
-       eskerly-encore, eskerly-passage, eskerly-basalt, eskerly-metro, fennhollow-warehouse,
-       galdmere-guest, galdmere-suite, hearthwyn-key, hearthwyn-porch, inverquill-harbour,
-       jessamy-nomad, jessamy-getaway, jessamy-arcade, kestrelby-gable, kestrelby-landfall]
+      [alderwick-sprout, alderwick-lantern, alderwick-crown, brindlemoor-supper-club, corvane-hop,
+       corvane-tailwind, corvane-parcel, corvane-table, dunmarrow-member, dunmarrow-household,
+       dunmarrow-wellbeing, dunmarrow-homestead, eskerly-encore, eskerly-steady, eskerly-passage,
+       fennhollow-warehouse, fennhollow-kickoff, fennhollow-remedy, galdmere-weekender,
+       hearthwyn-key, hearthwyn-key-plus, hearthwyn-nest, hearthwyn-porch, inverquill-harbour,
+       inverquill-cargo, inverquill-beacon, jessamy-nomad, kestrelby-acre, kestrelby-landfall,
+       kestrelby-innkeeper]

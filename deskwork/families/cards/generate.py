@@ -17,12 +17,15 @@ from deskwork.families.cards.world import Consultation
 
 T = TypeVar("T")
 
-OFFERED: dict[Difficulty, int] = {"easy": 18, "medium": 20, "hard": 24}
+OFFERED: dict[Difficulty, int] = {"easy": 20, "medium": 24, "hard": 30}
 _STORY = "I am a fictional customer. Which cards should I hold for the next year?"
-_ATTEMPTS = 12
-# Below this gap, in dollars and as a part of the best value, generic advice is nearly right.
-_LEAST_GAP = 40
-_LEAST_RELATIVE_GAP = 0.06
+_ATTEMPTS = 20
+# After this many draws a wide gap will do. Hard draws cost most, and chance earns least on them.
+_PATIENCE: dict[Difficulty, int] = {"easy": _ATTEMPTS, "medium": 5, "hard": 2}
+# The gap from one size to the best, as a part of the best value. If it is narrow, generic advice is
+# nearly right. If it is wide, cards picked at random close much of it.
+_NARROWEST, _WIDEST = 0.06, 0.25
+_NARROWEST_DOLLARS = 40
 
 
 def generate(
@@ -30,20 +33,23 @@ def generate(
 ) -> Consultation:
     """A customer whom one size does not fit, or the nearest to one that the cards allow."""
     attempts = []
-    for _ in range(_ATTEMPTS):
+    for attempt in range(_ATTEMPTS):
         # The offer is drawn with no regard to the customer, so it gives nothing away.
         offer = _some(rng, knowledge.cards, offered or OFFERED[level])
         market = _Draw(knowledge, offer, rng).market(level)
         solution = solve(market)
-        attempts.append((_fitness(solution), Consultation(market, solution)))
-        if attempts[-1][0] >= 1:
+        attempts.append((_misfit(solution), Consultation(market, solution)))
+        (too_narrow, too_wide), world = min(attempts, key=lambda each: each[0])
+        if not too_narrow and (not too_wide or attempt + 1 >= _PATIENCE[level]):
             break
-    return max(attempts, key=lambda attempt: attempt[0])[1]
+    return world
 
 
-def _fitness(solution: Solution) -> float:
+def _misfit(solution: Solution) -> tuple[float, float]:
+    """By how many dollars the gap from one size to the best is too narrow, and too wide."""
     gap = solution.value - (solution.one_size_value or 0)
-    return gap / max(_LEAST_GAP, _LEAST_RELATIVE_GAP * solution.value)
+    narrowest = max(_NARROWEST_DOLLARS, _NARROWEST * solution.value)
+    return max(0, narrowest - gap), max(0, gap - _WIDEST * solution.value)
 
 
 def _some(rng: Random, items: Sequence[T], count: int) -> list[T]:
@@ -79,12 +85,12 @@ class _Draw:
         domestic = [name for name, category in categories.items() if not category.foreign]
         names = domestic if level == "easy" and domestic else list(categories)
         used = _some(rng, names, rng.randint(5, 6) if level == "easy" else rng.randint(6, 9))
-        heavy = used[: rng.randint(2, 3)]
+        heavy = used[: rng.randint(3, 4)]
         usual = fmean(category.typical_monthly for category in categories.values())
-        scale, spending = rng.lognormvariate(0, 0.35), {}
+        scale, spending = rng.uniform(0.6, 1.6), {}
         for name in filter(used.__contains__, names):
-            dollars = categories[name].typical_monthly * rng.uniform(0.2, 1.1)
-            dollars += usual * rng.uniform(1.5, 3.5) if name in heavy else 0
+            dollars = categories[name].typical_monthly * rng.uniform(0.1, 0.8)
+            dollars += usual * rng.uniform(1.2, 3) if name in heavy else 0
             spending[name] = _rounded(dollars * scale, 10)
         return spending
 

@@ -21,7 +21,7 @@ NO_HOUSING_OPTION = ("none", "null", "n/a", "bank transfer")
 
 class Category(Entry):
     covers: str = ""
-    typical_monthly: Amount = 200
+    typical_monthly: Amount = Field(200, gt=0)
     foreign: bool = False
 
 

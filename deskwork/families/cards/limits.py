@@ -40,6 +40,11 @@ class Limits:
         """If this is false, it is false for every larger wallet too."""
         return next(self._excesses(wallet), None) is None
 
+    def room_for_new(self, wallet: Wallet) -> int:
+        customer = self.market.customer
+        most = customer.max_cards if customer.max_new_cards is None else customer.max_new_cards
+        return most - sum(card.id not in customer.held for card in wallet)
+
     def wanting(self, wallet: Wallet) -> list[Wish]:
         """The wishes that still ask for a card."""
         return [w for w in self.wishes if w.asks_for_a_card and not any(map(w.granted_by, wallet))]

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from pydantic import BaseModel
+
 from deskwork.core.names import fold
 from deskwork.families.cards.customer import Customer
 from deskwork.families.cards.knowledge import Card, HousingOption, Knowledge
 from deskwork.families.cards.render import render_card, render_knowledge
+from deskwork.families.cards.situation import describe_customer
 
 Wallet = tuple[Card, ...]
 
@@ -29,8 +32,20 @@ class Portfolio:
         return self.housing.name if self.housing else None
 
 
+class CardView(BaseModel, frozen=True):
+    """A card as it is shown."""
+
+    id: str
+    name: str
+    issuer: str
+    annual_fee: float
+    text: str
+
+
 @dataclass(frozen=True)
 class Market:
+    """Its texts are rendered once, however many episodes and steps show them."""
+
     knowledge: Knowledge
     customer: Customer
     cards: Wallet
@@ -44,6 +59,8 @@ class Market:
 
     @cached_property
     def housing_options(self) -> tuple[HousingOption, ...]:
+        if self.customer.priceable and self.customer.housing is None:
+            return ()
         options = self.knowledge.housing_options
         return tuple(option for option in options if any(map(option.takes, self.cards)))
 
@@ -52,16 +69,30 @@ class Market:
         return render_knowledge(self.knowledge, self.cards, self.housing_options)
 
     @cached_property
-    def card_texts(self) -> dict[str, str]:
-        return {card.id: render_card(self.knowledge, card) for card in self.cards}
+    def situation(self) -> str:
+        return describe_customer(self.knowledge, self.customer)
+
+    @cached_property
+    def listings(self) -> dict[str, CardView]:
+        return {
+            card.id: CardView(
+                **card.model_dump(include=set(CardView.model_fields)),
+                text=render_card(self.knowledge, card, self.housing_options),
+            )
+            for card in self.cards
+        }
+
+    @cached_property
+    def _spellings(self) -> dict[str, Card]:
+        # The first form is the heading under which the text lists a card.
+        return {
+            fold(name): card
+            for card in self.cards
+            for name in (f"{card.name} (id: {card.id})", card.id, card.name)
+        }
 
     def find_card(self, spelling: str) -> Card | None:
-        name = fold(spelling)
-        for card in self.cards:
-            # The second form is the heading under which the text lists a card.
-            if name in (fold(card.id), fold(card.name), fold(f"{card.name} id {card.id}")):
-                return card
-        return None
+        return self._spellings.get(fold(spelling))
 
     def wallet(self, cards: Iterable[Card]) -> Wallet:
         """These cards, once each, in the order of the knowledge base."""

@@ -1,16 +1,15 @@
 """The exact optimiser: branch and bound over wallets, which keeps every tie."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
 from deskwork.core.errors import InvalidRequestError
-from deskwork.families.cards.knowledge import Card
+from deskwork.families.cards.knowledge import Card, HousingOption
 from deskwork.families.cards.limits import Limits
-from deskwork.families.cards.market import Market, Portfolio, Wallet
+from deskwork.families.cards.market import Portfolio, Wallet
 from deskwork.families.cards.pricing import (
     MONTHS,
     TIE,
-    PointValues,
     bonus_lines,
     foreign_fee,
     housing_lines,
@@ -25,10 +24,27 @@ from deskwork.families.cards.pricing import (
 MOST_WALLETS = 50_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Optimum:
-    value: float
-    portfolios: tuple[Portfolio, ...]
+    """The highest value so far, and every portfolio that reaches it."""
+
+    value: float = -inf
+    ties: list[tuple[float, Portfolio]] = field(default_factory=list)
+
+    @property
+    def portfolios(self) -> tuple[Portfolio, ...]:
+        """The fewest cards first."""
+        return tuple(sorted((tie for _, tie in self.ties), key=lambda tie: len(tie.cards)))
+
+    def reached_by(self, value: float) -> bool:
+        return value >= self.value - TIE
+
+    def consider(self, value: float, portfolio: Portfolio) -> None:
+        if value > self.value:
+            self.value = value
+            self.ties = [tie for tie in self.ties if self.reached_by(tie[0])]
+        if self.reached_by(value):
+            self.ties.append((value, portfolio))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,49 +61,53 @@ class _Ceiling:
 
 def optimise(limits: Limits) -> Optimum:
     """Every portfolio of the highest value that keeps the limits."""
-    return _Search(limits).run()
+    cards = tuple(card for card in limits.market.cards if limits.allow((card,)))
+    options = usable_housing(limits.market, cards)
+    optimum = Optimum()
+    # An option that unlocks more bonuses gets its own search, whose bound then bears its fee.
+    plain = [None, *(option for option in options if not option.counts_toward_bonuses)]
+    _Search(limits, cards, plain, optimum).run()
+    for option in options:
+        if option.counts_toward_bonuses:
+            _Search(limits, cards, [option], optimum).run()
+    return optimum
 
 
 class _Search:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.market = market = limits.market
-        self.cards = tuple(card for card in market.cards if limits.allow((card,)))
-        self.values = point_values(market, self.cards)
-        options = (None, *usable_housing(market, self.cards))
-        self.monthly = max(monthly_toward_bonuses(market, option) for option in options)
-        self.best = -inf
-        self.found: list[tuple[float, Portfolio]] = []
+    """Wallets of `cards`, with housing options that put the same spending toward bonuses."""
+
+    def __init__(
+        self, limits: Limits, cards: Wallet, options: list[HousingOption | None], optimum: Optimum
+    ) -> None:
+        self.limits, self.market, self.customer = limits, limits.market, limits.market.customer
+        self.cards, self.options, self.optimum = cards, options, optimum
+        self.values = point_values(self.market, cards)
+        self.monthly = monthly_toward_bonuses(self.market, options[0])
         self.visited = 0
 
-    def run(self) -> Optimum:
-        ceilings = [_ceiling(self.market, card, self.values, self.monthly) for card in self.cards]
+    def run(self) -> None:
+        ceilings = list(map(self._ceiling, self.cards))
         if not self.limits.wanting(()):
             self._price(())
-        # Foreign fees can make earnings negative, so the search starts from the worst, not from 0.
+        # Fees can make earnings negative, so the search starts from the worst, not from zero.
         worst = tuple(map(min, zip(*(ceiling.exclusive for ceiling in ceilings), strict=True)))
         self._extend((), worst, 0, ceilings)
-        ties = (
-            Portfolio(self.market.wallet(portfolio.cards), portfolio.housing)
-            for value, portfolio in self.found
-            if value >= self.best - TIE
-        )
-        return Optimum(self.best, tuple(sorted(ties, key=lambda tie: len(tie.cards))))
 
     def _extend(
         self, wallet: Wallet, exclusive: tuple[float, ...], additive: float, rest: list[_Ceiling]
     ) -> None:
         """Visit the wallet, and each wallet that adds some of `rest` and could still be best."""
         self._count()
-        fixed = additive + total(bonus_lines(self.market, wallet, self.monthly, self.values))
         earned = sum(exclusive)
+        bound = earned + additive + self._bonuses(wallet)
         wanting = self.limits.wanting(wallet)
-        if wallet and not wanting and fixed + earned >= self.best - TIE:
+        if wallet and not wanting and self.optimum.reached_by(bound):
             self._price(wallet)
-        room = self.market.customer.max_cards - len(wallet)
-        if not room:
+        if len(wallet) == self.customer.max_cards:
             return
 
+        if not self.limits.room_for_new(wallet):
+            rest = [ceiling for ceiling in rest if ceiling.card.id in self.customer.held]
         gains = [
             (sum(map(max, exclusive, c.exclusive)) - earned + c.additive + c.bonus, c) for c in rest
         ]
@@ -96,10 +116,9 @@ class _Search:
         branches = [gain for gain in gains if not wanting or wanting[0].granted_by(gain[1].card)]
         for gain, ceiling in branches:
             gains = [other for other in gains if other[1] is not ceiling]
-            companions = sum(max(0, other) for other, _ in gains[: room - 1])
-            if fixed + earned + gain + companions < self.best - TIE:
-                return
-            if self.limits.allow(larger := (*wallet, ceiling.card)):
+            larger = (*wallet, ceiling.card)
+            promising = self.optimum.reached_by(bound + gain + self._most_from(gains, larger))
+            if promising and self.limits.allow(larger):
                 self._extend(
                     larger,
                     tuple(map(max, exclusive, ceiling.exclusive)),
@@ -107,11 +126,48 @@ class _Search:
                     [other for _, other in gains],
                 )
 
+    def _most_from(self, gains: list[tuple[float, _Ceiling]], wallet: Wallet) -> float:
+        """The sum of the largest gains for which the wallet has room."""
+        room, new_room = self.customer.max_cards - len(wallet), self.limits.room_for_new(wallet)
+        most = 0.0
+        for gain, ceiling in gains:
+            if not room or gain <= 0:
+                break
+            is_new = ceiling.card.id not in self.customer.held
+            if new_room > 0 or not is_new:
+                most, room, new_room = most + gain, room - 1, new_room - is_new
+        return most
+
+    def _ceiling(self, card: Card) -> _Ceiling:
+        market, customer, point = self.market, self.customer, self.values[card.program]
+        exclusive = []
+        additive = -customer.fee_for(card)
+        for category, monthly in customer.monthly_spending.items():
+            spent, rate = monthly * MONTHS, card.base_rate
+            if special := card.rates.get(category):
+                if special.cap is not None and special.cap < spent:
+                    additive += special.cap * (special.rate - rate) * point
+                else:
+                    rate = special.rate
+            exclusive.append(spent * (rate * point - foreign_fee(market, card, category)))
+        housing = (
+            total(housing_lines(market, (card,), option, self.values)) if option else 0
+            for option in self._options_for((card,))
+        )
+        exclusive.append(max(housing))
+        additive += sum(min(paid, card.credits.get(s, 0)) for s, paid in customer.services.items())
+        return _Ceiling(card, tuple(exclusive), additive, self._bonuses((card,)))
+
+    def _bonuses(self, wallet: Wallet) -> float:
+        return total(bonus_lines(self.market, wallet, self.monthly, self.values))
+
+    def _options_for(self, wallet: Wallet) -> list[HousingOption | None]:
+        return [o for o in self.options if o is None or any(map(o.takes, wallet))]
+
     def _price(self, wallet: Wallet) -> None:
-        for value, portfolio in value_by_housing(self.market, wallet):
-            if value >= self.best - TIE:
-                self.best = max(self.best, value)
-                self.found.append((value, portfolio))
+        for value, option in value_by_housing(self.market, wallet, self._options_for(wallet)):
+            if self.optimum.reached_by(value):
+                self.optimum.consider(value, Portfolio(self.market.wallet(wallet), option))
 
     def _count(self) -> None:
         self.visited += 1
@@ -120,22 +176,3 @@ class _Search:
                 f"More than {MOST_WALLETS:,} sets of cards could be best. "
                 "Shorten the offer, or lower max_cards."
             )
-
-
-def _ceiling(market: Market, card: Card, values: PointValues, monthly: float) -> _Ceiling:
-    customer, point = market.customer, values[card.program]
-    exclusive = []
-    additive = -customer.fee_for(card)
-    for category, each_month in customer.monthly_spending.items():
-        spent, rate = each_month * MONTHS, card.base_rate
-        if special := card.rates.get(category):
-            if special.cap is not None and special.cap < spent:
-                additive += special.cap * (special.rate - rate) * point
-            else:
-                rate = special.rate
-        exclusive.append(spent * (rate * point - foreign_fee(market, card, category)))
-    options = usable_housing(market, (card,))
-    exclusive.append(max([0, *(total(housing_lines(market, (card,), o, values)) for o in options)]))
-    additive += sum(min(paid, card.credits.get(s, 0)) for s, paid in customer.services.items())
-    bonus = total(bonus_lines(market, (card,), monthly, values))
-    return _Ceiling(card, tuple(exclusive), additive, bonus)

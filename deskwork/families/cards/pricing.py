@@ -33,21 +33,23 @@ def price(market: Market, portfolio: Portfolio) -> list[Line]:
     ]
 
 
-def value_by_housing(market: Market, wallet: Wallet) -> list[tuple[float, Portfolio]]:
-    """The wallet's value with each way of paying for housing that is open to it."""
+def value_by_housing(
+    market: Market, wallet: Wallet, options: Iterable[HousingOption | None]
+) -> Iterator[tuple[float, HousingOption | None]]:
     values = point_values(market, wallet)
     cards = total(_card_lines(market, wallet, values))
-    return [
-        (
-            cards + total(_lines_that_housing_changes(market, wallet, option, values)),
-            Portfolio(wallet, option),
-        )
-        for option in (None, *usable_housing(market, wallet))
-    ]
+    for option in options:
+        yield cards + total(_lines_that_housing_changes(market, wallet, option, values)), option
+
+
+def best_housing(market: Market, wallet: Wallet) -> tuple[float, HousingOption | None]:
+    """The wallet's value when housing is paid in the best way open to it, and that way."""
+    options = (None, *usable_housing(market, wallet))
+    return max(value_by_housing(market, wallet, options), key=lambda priced: priced[0])
 
 
 def best_value(market: Market, wallet: Wallet) -> float:
-    return max(value for value, _ in value_by_housing(market, wallet))
+    return best_housing(market, wallet)[0]
 
 
 def usable_housing(market: Market, wallet: Wallet) -> list[HousingOption]:
@@ -107,9 +109,11 @@ def bonus_lines(market: Market, wallet: Wallet, monthly: float, values: PointVal
         if card.bonus and _may_earn_bonus(market, card)
     ]
     offers.sort(key=lambda offer: offer[0].months)
+    if _met_in_time([bonus for bonus, _ in offers], monthly):
+        return [line for _, line in offers]
     reachable = (
         [line for _, line in chosen]
-        for size in range(len(offers) + 1)
+        for size in range(len(offers))
         for chosen in combinations(offers, size)
         if _met_in_time([bonus for bonus, _ in chosen], monthly)
     )

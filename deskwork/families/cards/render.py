@@ -15,8 +15,8 @@ def render_knowledge(
         "Spending categories": ["\n".join(_categories(knowledge))],
         "Points programs": [_program(n, p) for n, p in knowledge.programs.items() if n in programs],
         "Issuers": [_issuer(n, i) for n, i in knowledge.issuers.items() if n in issuers],
-        "Housing options": [render_housing(option, cards) for option in housing_options],
-        "Cards": [render_card(knowledge, card) for card in cards],
+        "Housing options": [_housing_option(option, cards) for option in housing_options],
+        "Cards": [render_card(knowledge, card, housing_options) for card in cards],
     }
     parts = ["# Knowledge base", knowledge.about.strip()]
     for title, entries in sections.items():
@@ -25,7 +25,7 @@ def render_knowledge(
     return "\n\n".join(filter(None, parts))
 
 
-def render_card(knowledge: Knowledge, card: Card) -> str:
+def render_card(knowledge: Knowledge, card: Card, housing_options: Sequence[HousingOption]) -> str:
     terms = [
         f"Issuer: {card.issuer}.",
         _fee(card),
@@ -37,22 +37,22 @@ def render_card(knowledge: Knowledge, card: Card) -> str:
             f"Credit: refunds up to {money(dollars)} a year of what you pay for {service}."
             for service, dollars in card.credits.items()
         ),
-        *_housing(knowledge, card),
+        *_housing_names(card, housing_options),
         f"Perks: {listed(card.perks) or 'none'}.",
         _eligibility(card),
     ]
     return _entry(f"{card.name} (id: {card.id})", card.about, terms)
 
 
-def render_card_in_full(knowledge: Knowledge, card: Card) -> str:
-    """A card, with its issuer's rules and the worth of its points."""
-    parts = [render_card(knowledge, card), _issuer(card.issuer, knowledge.issuers[card.issuer])]
+def render_background(knowledge: Knowledge, card: Card) -> str:
+    """The rules of a card's issuer, and the worth of its points."""
+    parts = [_issuer(card.issuer, knowledge.issuers[card.issuer])]
     if card.program:
         parts.append(_program(card.program, knowledge.programs[card.program]))
     return "\n\n".join(parts)
 
 
-def render_housing(option: HousingOption, cards: Sequence[Card]) -> str:
+def _housing_option(option: HousingOption, cards: Sequence[Card]) -> str:
     taken = listed((card.name for card in cards if option.takes(card)), "or")
     rate = "the card's rate for all other spending"
     if option.rate is not None:
@@ -156,8 +156,8 @@ def _bonus(card: Card) -> str:
     )
 
 
-def _housing(knowledge: Knowledge, card: Card) -> Iterator[str]:
-    if names := [option.name for option in knowledge.housing_options if option.takes(card)]:
+def _housing_names(card: Card, options: Sequence[HousingOption]) -> Iterator[str]:
+    if names := [option.name for option in options if option.takes(card)]:
         yield f"Housing options: {listed(names)}."
 
 

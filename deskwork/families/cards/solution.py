@@ -33,9 +33,11 @@ def solve(market: Market) -> Solution:
 
 
 def one_size(limits: Limits) -> Wallet:
-    """The advice of someone who keeps the limits but assumes typical habits."""
+    """The best cards within the limits for anyone of this budget, whatever their habits."""
     market = limits.market
-    spending = {name: each.typical_monthly for name, each in market.knowledge.categories.items()}
+    mix = {name: each.typical_monthly for name, each in market.knowledge.categories.items()}
+    scale = sum(market.customer.monthly_spending.values()) / sum(mix.values())
+    spending = {name: scale * monthly for name, monthly in mix.items()}
     habits = {"monthly_spending": spending, "services": {}, "partners": ()}
     typical = replace(market, customer=market.customer.model_copy(update=habits))
     generic = optimise(replace(limits, market=typical))

@@ -10,7 +10,7 @@ from deskwork.core.names import fold, quote, unknown_name
 from deskwork.families.cards.actions import CardsAction, GetCard, SearchCards
 from deskwork.families.cards.knowledge import Card
 from deskwork.families.cards.market import Market, Portfolio
-from deskwork.families.cards.render import render_card_in_full
+from deskwork.families.cards.render import render_background
 from deskwork.families.cards.wording import listed
 from deskwork.families.cards.world import Consultation
 
@@ -27,7 +27,8 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
         return Transition(world, _search(market, action.query))
     if isinstance(action, GetCard):
         if card := market.find_card(action.card):
-            return Transition(world, render_card_in_full(market.knowledge, card))
+            background = render_background(market.knowledge, card)
+            return Transition(world, f"{market.listings[card.id].text}\n\n{background}")
         return _refuse(world, _unknown_cards(market, [action.card]))
     if world.solution is None:
         return Transition(replace(world, answer=action), "", done=True)
@@ -67,7 +68,8 @@ def _unknown_cards(market: Market, names: list[str]) -> str:
 
 def _search(market: Market, query: str) -> str:
     """Rank by the query's words, the rare ones first, and quote the lines that hold them."""
-    wanted, texts = _words(query), market.card_texts
+    wanted = _words(query)
+    texts = {card: listing.text for card, listing in market.listings.items()}
     matches = {card: _words(text) & wanted for card, text in texts.items()}
 
     def rarity(word: str) -> float:

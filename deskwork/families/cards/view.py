@@ -7,24 +7,15 @@ from pydantic import BaseModel, Field
 from deskwork.core import Prompt, View
 from deskwork.families.cards.customer import Customer
 from deskwork.families.cards.instructions import SYSTEM
-from deskwork.families.cards.market import Market, Portfolio
+from deskwork.families.cards.market import CardView, Market, Portfolio
 from deskwork.families.cards.pricing import Line, price, total
 from deskwork.families.cards.score import nearest_best
-from deskwork.families.cards.situation import describe_customer
 from deskwork.families.cards.wording import counted, listed, money
 from deskwork.families.cards.world import MAX_STEPS, Consultation
 
 
 class CustomerView(Customer):
     text: str = Field(description="The whole situation, as the model reads it.")
-
-
-class CardView(BaseModel):
-    id: str
-    name: str
-    issuer: str
-    annual_fee: float
-    text: str
 
 
 class MoneyLine(BaseModel):
@@ -55,27 +46,15 @@ class CardsView(View):
 
 
 def prompt(market: Market) -> Prompt:
-    return Prompt(SYSTEM, market.text, describe_customer(market.knowledge, market.customer))
+    return Prompt(SYSTEM, market.text, market.situation)
 
 
 def observe(world: Consultation, steps: int, tools: str) -> CardsView:
-    market, knowledge = world.market, world.market.knowledge
-    breakdown = _breakdown(world)
+    market, breakdown = world.market, _breakdown(world)
     return CardsView(
         text=_text(world, steps, tools, breakdown),
-        customer=CustomerView(
-            **vars(market.customer), text=describe_customer(knowledge, market.customer)
-        ),
-        cards=[
-            CardView(
-                id=card.id,
-                name=card.name,
-                issuer=card.issuer,
-                annual_fee=card.annual_fee,
-                text=market.card_texts[card.id],
-            )
-            for card in market.cards
-        ],
+        customer=CustomerView(**vars(market.customer), text=market.situation),
+        cards=list(market.listings.values()),
         housing_options=[option.name for option in market.housing_options],
         structure_only=world.solution is None,
         breakdown=breakdown,
