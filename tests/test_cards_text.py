@@ -175,7 +175,7 @@ def test_the_whole_knowledge_base_is_long_and_says_that_it_is_fictional():
 
 
 def test_an_easy_task_is_short():
-    # A small model's tokenizer takes over 3.1 characters a token here, so this leaves room in 8,000.
+    # SmolLM2 takes over 3.1 characters a token here, so this leaves room to answer in 8,000.
     tasks = [make(f"easy_0{n}") for n in range(1, 6)] + [make("easy", seed=s) for s in range(20)]
     assert max(len(episode.observation.text) for episode in tasks) < 22_500
 

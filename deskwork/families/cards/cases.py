@@ -14,7 +14,7 @@ from deskwork.families.cards.knowledge import Knowledge
 from deskwork.families.cards.limits import Limits
 from deskwork.families.cards.market import Market
 from deskwork.families.cards.pricing import TIE, price, total
-from deskwork.families.cards.schema import Entry, Name, require_known
+from deskwork.families.cards.schema import Entry, Name, Text, require_known
 from deskwork.families.cards.score import closeness
 from deskwork.families.cards.solution import Solution, solve
 from deskwork.families.cards.step import resolve
@@ -26,13 +26,13 @@ class Reference(Entry):
     cards: CardNames
     housing_option: HousingName = None
     expected_value: Dollars | None = None
-    reasoning: str = ""
+    reasoning: Text = ""
 
 
 class Case(Entry):
     id: str
     difficulty: Difficulty = "medium"
-    description: str = "Advise a customer on credit cards."
+    description: Text = "Advise a customer on credit cards."
     customer: Customer
     offer: tuple[Name, ...] | None = Field(None, min_length=1)
     """Card ids. None offers every card."""

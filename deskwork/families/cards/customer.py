@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from deskwork.families.cards.knowledge import Card, HousingKind
-from deskwork.families.cards.schema import Amount, Count, Entry, Name
+from deskwork.families.cards.schema import Amount, Count, Entry, Name, Text
 
 MOST_CARDS = 6
 
@@ -38,7 +38,7 @@ class Wish(Entry):
 
 
 class Customer(Entry):
-    story: str = ""
+    story: Text = ""
     monthly_spending: dict[Name, Amount] = Field(default_factory=dict)
     housing: Housing | None = None
     services: dict[Name, Amount] = Field(default_factory=dict)

@@ -117,7 +117,7 @@ def _explain(model: type[Entry], content: Any, problem: ErrorDetails) -> str:
         schema = model.model_json_schema()
         parts = [schema, *schema.get("$defs", {}).values()]
         known = {name for part in parts for name in part["properties"]} - {problem["loc"][-1]}
-        nearest = get_close_matches(str(problem["loc"][-1]), sorted(known), n=1)
+        nearest = get_close_matches(str(problem["loc"][-1]), sorted(known), n=1, cutoff=0.75)
         cause = f"this key is unknown here.{f' Nearest: {nearest[0]}.' if nearest else ''}"
     elif not cause.endswith("."):
         cause = f"{cause}, not {quote(problem['input'])}."

@@ -26,6 +26,7 @@ _PATIENCE: dict[Difficulty, int] = {"easy": _ATTEMPTS, "medium": 5, "hard": 2}
 # nearly right. If it is wide, cards picked at random close much of it.
 _NARROWEST, _WIDEST = 0.06, 0.25
 _NARROWEST_DOLLARS = 40
+_DEAREST_SERVICE = 1000
 
 
 def generate(
@@ -99,7 +100,7 @@ class _Draw:
         services = {}
         for service in sorted(_some(rng, knowledge.services, rng.randint(1, 4))):
             largest = max(card.credits.get(service, 0) for card in knowledge.cards)
-            services[service] = _rounded(largest * rng.uniform(0.4, 1.5), 10)
+            services[service] = _rounded(min(largest, _DEAREST_SERVICE) * rng.uniform(0.4, 1.5), 10)
         return {
             "housing": Housing(
                 kind=rng.choice(("rent", "mortgage")), monthly=rng.randrange(700, 3800, 50)

@@ -10,6 +10,7 @@ from deskwork.families.cards.schema import (
     Count,
     Entry,
     Name,
+    Text,
     require_distinct,
     require_known,
 )
@@ -20,7 +21,7 @@ NO_HOUSING_OPTION = ("none", "null", "n/a", "bank transfer")
 
 
 class Category(Entry):
-    covers: str = ""
+    covers: Text = ""
     typical_monthly: Amount = Field(200, gt=0)
     foreign: bool = False
 
@@ -33,7 +34,7 @@ class Program(Entry):
 
 
 class Issuer(Entry):
-    about: str = ""
+    about: Text = ""
     max_recent_cards: Count | None = None
     max_new_cards: Count | None = None
     max_cards: Count | None = None
@@ -69,7 +70,7 @@ class Card(Entry):
     id: Name
     name: Name
     issuer: Name
-    about: str = ""
+    about: Text = ""
     annual_fee: Amount = 0
     first_year_free: bool = False
     program: Name | None = None
@@ -102,7 +103,7 @@ class HousingOption(Entry):
     """A way to put rent or a mortgage on one of `cards`, or on any card if none is named."""
 
     name: Name
-    about: str = ""
+    about: Text = ""
     pays: tuple[HousingKind, ...] = Field(("rent", "mortgage"), min_length=1)
     cards: tuple[Name, ...] = ()
     rate: Amount | None = None
@@ -123,7 +124,7 @@ class HousingOption(Entry):
 
 
 class Knowledge(Entry):
-    about: str = ""
+    about: Text = ""
     categories: dict[Name, Category] = Field(min_length=1)
     programs: dict[Name, Program] = Field(default_factory=dict)
     issuers: dict[Name, Issuer]

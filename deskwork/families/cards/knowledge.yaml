@@ -457,7 +457,7 @@ cards:
     name: Dunmarrow Homestead
     issuer: Dunmarrow Credit Union
     about: >-
-      Offered to members who own their homes, and the only card that the credit union's mortgage
+      Aimed at members who own their homes, and the only card that the credit union's mortgage
       desk accepts.
     annual_fee: 60
     base_rate: 1

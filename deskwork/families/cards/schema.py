@@ -16,6 +16,8 @@ def _no_boolean(value: object) -> object:
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
+# Any constraint also makes Pydantic refuse half an emoji, which could never be sent to a model.
+Text = Annotated[str, StringConstraints(max_length=100_000)]
 Amount = Annotated[float, Field(ge=0, le=10**9), BeforeValidator(_no_boolean)]
 Count = Annotated[int, Field(ge=0, le=1000), BeforeValidator(_no_boolean)]
 
