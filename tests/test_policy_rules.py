@@ -149,7 +149,7 @@ def test_check_rule_works_from_an_observation_or_its_json():
 
 PIECES = (
     "flag allow if when means unless and or not is either ( ) , . ; : - ` \" ' >= < = 2 30% 1e999 "
-    ".5x $ one of between empty true no then insult_count is_targeted channel dm over \n \u0130 \u0663"
+    ".5x $ one of between empty true no then insult_count is_targeted channel dm \n \u0130 \u0663"
 )
 
 

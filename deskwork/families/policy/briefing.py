@@ -1,7 +1,7 @@
 """The words that the model reads: the briefing at reset, and the report of each step."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from deskwork.core import Cell
@@ -12,7 +12,6 @@ from deskwork.families.policy.world import MAX_STEPS, Case, Desk, Incident, Tria
 
 _WIDEST_TABLE = 16
 _MOST_STORIES = 30
-_MOST_VALUES = 12
 _MOST_IDS = 10
 _BRIEFING = """\
 You are the policy lead. {goal} You have {steps} steps.
@@ -112,35 +111,40 @@ def describe_mistakes(desk: Desk, fresh: Sequence[Incident]) -> list[str]:
 
 
 def _describe_field(field: Field) -> str:
-    values = [
-        *map(spell_value, field.values[:_MOST_VALUES]),
-        *["..."][: len(field.values) > _MOST_VALUES],
-    ]
+    kind = ", ".join(map(spell_value, field.values)) or field.type
     about = f": {field.description}" if field.description else ""
-    return f"- {spell(field.name)} ({', '.join(values) or field.type}){about}"
+    return f"- {spell(field.name)} ({kind}){about}"
 
 
 def _table(case: Case, incidents: Sequence[Incident], trial: Trial) -> str:
     """A wide file is mostly one value a column, so only the others are spelt out."""
-    names = [field.name for field in case.open.fields]
-    wide = len(names) > _WIDEST_TABLE
-    usual = _usual_values(case) if wide else {}
-    typed = case.difficulty == "easy" and "type" in case.open.labels
-    told = case.shown <= _MOST_STORIES and bool(case.open.labels)
-    header = ["id", "action", "violation", *["type"][:typed], *(["fields"] if wide else names)]
-    lines = ["|".join([*header, *["content"][:told]])]
+    usual = _usual_values(case) if len(case.open.fields) > _WIDEST_TABLE else {}
+    rows = [_row(case, incident, trial, usual) for incident in incidents]
+    lines = ["|".join(_cell(heading) for heading, _ in rows[0])]
+    lines += ["|".join(_cell(value) for _, value in row) for row in rows]
     if usual:
         others = "".join(f", but {name} is {_cell(v)}" for name, v in usual.items() if v != 0)
         lines.insert(0, f"A field that is not listed is 0 or no{others}.")
-    for incident in incidents:
-        action = "flagged" if trial.flagged[incident.row] else "allowed"
-        cells = [_cell(value) for value in incident.attributes.values()]
-        if wide:
-            unusual = (n for n in names if n not in usual or usual[n] != incident.attributes[n])
-            cells = [" ".join(f"{name}={_cell(incident.attributes[name])}" for name in unusual)]
-        head = [incident.id, action, _cell(incident.violation), *[incident.type][:typed]]
-        lines.append("|".join([*head, *cells, *[_cell(incident.content)][:told]]))
     return "\n".join(lines)
+
+
+def _row(
+    case: Case, incident: Incident, trial: Trial, usual: Mapping[str, Cell]
+) -> list[tuple[str, Cell]]:
+    action = "flagged" if trial.flagged[incident.row] else "allowed"
+    row: list[tuple[str, Cell]] = [("id", incident.id), ("action", action)]
+    row.append(("violation", incident.violation))
+    if case.open.calls:
+        row.append(("type", incident.type))
+    if usual:
+        unusual = (pair for pair in incident.attributes.items() if pair not in usual.items())
+        row.append(("fields", " ".join(f"{name}={_cell(value)}" for name, value in unusual)))
+    else:
+        row += incident.attributes.items()
+    # No rule can read the content, so it is told only where there is room.
+    if case.open.labels and case.shown <= _MOST_STORIES:
+        row.append(("content", incident.content))
+    return row
 
 
 def _usual_values(case: Case) -> dict[str, Cell]:
