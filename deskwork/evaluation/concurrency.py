@@ -25,7 +25,7 @@ from deskwork.packs.progress import progress_bar
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
-_OUTAGES = ("model_error", "connection_lost", "timeout")
+_OUTAGES = ("model_error", "connection_lost", "timeout", "unauthorized")
 _OUTAGES_IN_A_ROW = 8
 
 

@@ -128,5 +128,9 @@ class ScriptedPlayer:
 
 def account(conversation: Conversation, steps: list[Step]) -> dict[str, object]:
     """The fields that tell what happened in an episode, whether it ended or failed."""
-    tokens = Tokens.of(conversation.replies)
-    return {"steps": steps, "transcript": conversation.messages, "tokens": tokens}
+    return {
+        "steps": steps,
+        "transcript": conversation.messages,
+        "native_tools": any(reply.tools_offered for reply in conversation.replies),
+        "tokens": Tokens.of(conversation.replies),
+    }

@@ -97,6 +97,8 @@ class EpisodeResult(Instance):
     verdicts_kept: bool = True
     """False for an episode played on a server, whose journal has the judge's verdicts."""
     transcript: list[Message] = Field(default_factory=list)
+    native_tools: bool = False
+    """Whether the actions were offered as the endpoint's own tools."""
     tokens: Tokens = Tokens()
     scale: Scale | None = None
 

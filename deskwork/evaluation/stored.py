@@ -5,15 +5,15 @@ from contextlib import closing
 from pathlib import Path
 
 from deskwork.core import Layer
-from deskwork.core.errors import InvalidRequestError
+from deskwork.core.errors import InvalidRequestError, NotFoundError
 from deskwork.evaluation.folder import read_episodes
 from deskwork.evaluation.instances import Instance
 from deskwork.evaluation.results import Step
-from deskwork.settings import Settings
+from deskwork.settings import StoreSettings
 from deskwork.store import Journal
+from deskwork.store.journal import SQLITE
 
 JOURNAL = "journal"
-_SQLITE = "sqlite:///"
 _INSTANCE_KEYS = set(Instance.model_fields)
 
 
@@ -34,14 +34,14 @@ def read_stored(source: str | Path) -> Iterator[Stored]:
     Failed episodes are passed over, and so are those in which the reference was shown.
     """
     if source == JOURNAL:
-        return _from_journal(Settings.load(port=0).store_url)
+        return _from_journal(StoreSettings.load().store_url)
     if "://" in str(source):
         return _from_journal(str(source))
     path = Path(source)
     if path.is_file():
         with path.open("rb") as file:
             if file.read(6) == b"SQLite":
-                return _from_journal(f"{_SQLITE}{path}")
+                return _from_journal(f"{SQLITE}{path}")
     return _from_run(path)
 
 
@@ -61,10 +61,14 @@ def _from_run(path: Path) -> Iterator[Stored]:
 
 def _from_journal(url: str) -> Iterator[Stored]:
     # Opening a journal would create it.
-    if url.startswith(_SQLITE) and not (path := Path(url[len(_SQLITE) :]).expanduser()).is_file():
+    if url.startswith(SQLITE) and not (path := Path(url[len(SQLITE) :]).expanduser()).is_file():
         raise InvalidRequestError(f"There is no journal at {path}.")
     with closing(Journal(url)) as journal:
-        for record in map(journal.read, journal.numbers()):
+        for number in journal.numbers():
+            try:
+                record = journal.read(number)
+            except NotFoundError:
+                continue  # Pruned meanwhile.
             if record.assisted:
                 continue
             yield Stored(

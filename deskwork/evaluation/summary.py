@@ -1,7 +1,7 @@
 """A run in figures. Failed episodes, and tasks that check structure only, are in no mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from math import comb
 from statistics import fmean, pstdev
 from typing import Any, Self, TypeVar
@@ -99,9 +99,6 @@ def summarise(
     tasks = _figures_by(counted, lambda result: result.task_id, cheats)
     means = [figures.mean for figures in tasks.values() if figures.mean is not None]
     failures = Counter(result.failure.message for result in everything if result.failure)
-    cut_off = sum(step.cut_off for result in everything for step in result.steps)
-    if cut_off:
-        notes = [*notes, f"{cut_off} replies were cut off at the limit of tokens a reply."]
     return Summary(
         settings=dict(settings or {}),
         overall=figures_of(counted, cheats),
@@ -114,7 +111,7 @@ def summarise(
         failed=sum(result.status == "failed" for result in everything),
         failures=dict(failures.most_common()),
         tokens=Tokens.total(result.tokens for result in everything),
-        notes=list(notes),
+        notes=[*notes, *_remarks(everything)],
     )
 
 
@@ -170,6 +167,13 @@ def grouped(
 
 def by_instance(results: Iterable[EpisodeResult]) -> dict[tuple[str, int], list[EpisodeResult]]:
     return grouped(results, lambda result: (result.task_id, result.seed))
+
+
+def _remarks(results: Sequence[EpisodeResult]) -> Iterator[str]:
+    if native := sum(result.native_tools for result in results):
+        yield f"Episodes with native tool calls: {native} of {len(results)}."
+    if cut_off := sum(step.cut_off for result in results for step in result.steps):
+        yield f"Replies cut off by the limit on their tokens: {cut_off}."
 
 
 def _figures_by(

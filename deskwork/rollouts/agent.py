@@ -95,6 +95,7 @@ class ChatAgent:
             usage.prompt_tokens if usage else None,
             usage.completion_tokens if usage else None,
             cut_off=choice.finish_reason == "length",
+            tools_offered=bool(offered),
             tool_message=_tool_message(choice.message, len(messages)) if offered else None,
         )
         self._check_fit(reply)

@@ -20,6 +20,7 @@ class Reply:
     completion_tokens: int | None = None
     cut_off: bool = False
     """Whether it was stopped by the limit on a reply's length."""
+    tools_offered: bool = False
     tool_message: Message | None = None
     """The assistant's message as the endpoint wants it back, if it holds one native tool call."""
 
