@@ -213,6 +213,11 @@ def test_lookups_are_short_and_earn_nothing():
     assert episode.state().rewards_history == [0.01] * 5
 
 
+def test_a_search_tells_a_phrase_from_its_words():
+    text = after("medium_01", call("search_cards", query="no foreign fee")).text
+    assert text.count("- Abroad: no foreign fee.") == 5
+
+
 def test_every_route_gives_one_answer_the_same_score(serve):
     server = serve(Catalog([Cards()]))
     answer = {**RENTER, "expected_value": "$1,700"}

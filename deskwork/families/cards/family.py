@@ -41,7 +41,7 @@ from deskwork.families.cards.world import MAX_STEPS, Consultation
 
 class Cards(Family[Consultation, CardsAction]):
     name = FAMILY
-    version = 2
+    version = 3
     description = (
         "Advise a customer which credit cards to hold. "
         "The advice is priced, and compared with the true optimum."

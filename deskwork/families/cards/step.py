@@ -1,22 +1,18 @@
 """What each action does."""
 
-import re
 from dataclasses import replace
-from math import log
 
 from deskwork.core import Invalid, Transition
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import fold, quote, unknown_name
 from deskwork.families.cards.actions import CardsAction, GetCard, SearchCards
-from deskwork.families.cards.knowledge import Card
 from deskwork.families.cards.market import Market, Portfolio
 from deskwork.families.cards.render import render_background
+from deskwork.families.cards.search import search
 from deskwork.families.cards.wording import listed
 from deskwork.families.cards.world import Consultation
 
-_MOST_RESULTS = 5
 _MOST_UNKNOWN = 5
-_WORD = re.compile(r"\w+(?:\.\d+)?")
 
 
 def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:
@@ -24,7 +20,7 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
         return Transition(replace(world, refusal=action.reason), action.reason)
     world, market = replace(world, refusal=None), world.market
     if isinstance(action, SearchCards):
-        return Transition(world, _search(market, action.query))
+        return Transition(world, search(market, action.query))
     if isinstance(action, GetCard):
         if card := market.find_card(action.card):
             background = render_background(market.knowledge, card)
@@ -64,30 +60,3 @@ def _unknown_cards(market: Market, names: list[str]) -> str:
     else:
         message = unknown_name("card", first, [card.name for card in market.cards])
     return f"{message} Also not on offer: {listed(map(quote, others))}." if others else message
-
-
-def _search(market: Market, query: str) -> str:
-    """Rank by the query's words, the rare ones first, and quote the lines that hold them."""
-    wanted = _words(query)
-    texts = {card: listing.text for card, listing in market.listings.items()}
-    matches = {card: _words(text) & wanted for card, text in texts.items()}
-
-    def rarity(word: str) -> float:
-        return log(1 + len(texts) / sum(word in words for words in matches.values()))
-
-    def summary(card: Card) -> str:
-        heading, *lines = texts[card.id].splitlines()
-        return "\n".join([heading, *(line for line in lines if _words(line) & wanted)])
-
-    hits = [card for card in market.cards if matches[card.id]]
-    if not hits:
-        return f"No card on offer matches {quote(query)}."
-    hits.sort(key=lambda card: -sum(map(rarity, sorted(matches[card.id]))))
-    shown = hits[:_MOST_RESULTS]
-    count = f"Matches for {quote(query)}: {len(shown)} of {len(hits)}, the closest first."
-    return "\n\n".join([count, *map(summary, shown)])
-
-
-def _words(text: str) -> set[str]:
-    """Cut to a stem, so that `grocery` finds `groceries` and `hotel` finds `hotels`."""
-    return {re.sub(r"(?<=\w\w\w)(ies|y|s)$", "", word) for word in _WORD.findall(text.casefold())}
