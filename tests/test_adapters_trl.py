@@ -23,10 +23,12 @@ from deskwork.core.errors import (
     DeskworkError,
     FamilyError,
     InvalidRequestError,
+    UnauthorizedError,
     UnknownSessionError,
     UnknownTaskError,
 )
 from deskwork.families.supply_chain import SupplyChain
+from deskwork.rollouts.conversation import Conversation, Reply
 
 from quiz import right_answer
 from support import LOOK, SOLUTIONS, eventually, unused_url
@@ -139,8 +141,9 @@ def test_a_pool_of_16_that_is_never_closed_holds_16_sessions(serve):
     for seed in range(50):
         assert all(tools.reset(task_id=12, seed=seed) for tools in pool)
     assert live_sessions(server) == 16
-    del pool
+    del pool[8:]
     gc.collect()
+    pool[0]._session._loop.call_soon_threadsafe(pool.clear)
     eventually(lambda: live_sessions(server) == 0)
 
 
@@ -160,6 +163,16 @@ def end_session(server, result):
     assert server.call("DELETE", "/session", params=result.metadata).is_success
 
 
+def test_a_servers_key_is_sent_on_every_call(serve, monkeypatch):
+    url = serve(api_key="open sesame").url
+    with pytest.raises(UnauthorizedError):
+        list(prompt_rows("sum", 1, env_url=url))
+    monkeypatch.setenv("DESKWORK_API_KEY", "open sesame")
+    rows = list(prompt_rows("sum", 1, env_url=url))
+    answer = right_answer(rows[0]["prompt"][-1]["content"])
+    assert reward_function(url)([answer], **columns(rows)) == [0.99]
+
+
 def test_a_dead_server_fails_a_rollout():
     prompts = [row["prompt"] for row in episode_rows(12, 1)]
     with pytest.raises(ConnectionError):
@@ -173,14 +186,17 @@ def test_only_the_models_own_tokens_count_in_the_loss(env_url):
     assert Letters().decode(own) == "".join(reply + END for reply in REPLIES)
     assert episode_reward(**played) == [0.99]
 
+
+def test_a_model_is_trained_on_the_conversation_that_evaluation_shows_it():
+    played = play(in_turn(REPLIES))
     episode = make(12, seed=0)
-    messages = next(episode_rows(12, 1))["prompt"][:1]
+    conversation = Conversation()
     for reply in REPLIES:
-        messages.append({"role": "user", "content": episode.observation.text})
-        messages.append({"role": "assistant", "content": reply})
+        conversation.show(episode.observation.text)
+        conversation.hear(Reply(reply))
         episode.step(reply)
-    whole = Letters().apply_chat_template(messages, False, True).removesuffix("\n[assistant]")
-    assert Letters().decode(played["prompt_ids"][0] + tokens) == whole
+    whole = Letters().apply_chat_template(conversation.messages, False, True)
+    assert Letters().decode(played["prompt_ids"][0] + played["completion_ids"][0]) + "\n[assistant]" == whole
 
 
 def test_a_reply_that_was_cut_off_has_its_turn_closed_outside_the_loss():

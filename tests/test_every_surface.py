@@ -10,6 +10,7 @@ import pytest
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
 from openenv.core.generic_client import GenericEnvClient
+from openenv.core.mcp_client import MCPToolClient
 from scripted_trainer import ScriptedTrainer, in_turn
 from typer.testing import CliRunner
 from websockets.sync.client import connect
@@ -98,6 +99,15 @@ def official_mcp(script, server):
     return asyncio.run(play())[-1].structuredContent["reward"]
 
 
+def openenv_mcp(script, server):
+    async def play():
+        async with MCPToolClient(server.url) as env:
+            await env.reset(**script.keys)
+            return [await env.call_tool(call["tool"], **call["args"]) for call in script.calls]
+
+    return asyncio.run(play())[-1]["reward"]
+
+
 def terminal(script, server):
     command = ["play", script.task_id, "--seed", str(SEED), "--split", SPLIT, "--json"]
     return json.loads(CliRunner().invoke(app, command, "\n".join(script.replies)).stdout)["reward"]
@@ -152,7 +162,7 @@ def test_every_adapter_and_transport_gives_the_same_score(
         episode.step(script.calls[-1])
     assert episode.observation.score == score
 
-    transports = [http, grader, flat_socket, our_client, openenv_client, official_mcp]
+    transports = [http, grader, flat_socket, our_client, openenv_client, official_mcp, openenv_mcp]
     adapters = [gym, trl_tools, trl_rollout]
     if episode.setup.task.one_reply:
         transports += [evaluate]

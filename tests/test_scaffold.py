@@ -1,10 +1,11 @@
-import os
-import subprocess
+import runpy
 import sys
 import tomllib
 
 import pytest
+from typer.testing import CliRunner
 
+from deskwork.cli.main import app
 from deskwork.cli.new import new
 from deskwork.core.errors import InvalidRequestError
 
@@ -14,27 +15,28 @@ FAMILY = ("--family", "expense_desk:ExpenseDeskFamily")
 @pytest.fixture
 def package(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     new("expense-desk")
-    return tmp_path / "expense-desk"
-
-
-def python(folder, *arguments):
-    command = [sys.executable, "-m", *arguments]
-    env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    yield tmp_path / "expense-desk"
+    for module in ("expense_desk", "expense_desk.family"):
+        sys.modules.pop(module, None)
 
 
 def test_its_own_tests_pass_and_its_entry_point_names_the_family(package):
-    assert "2 passed" in python(package, "pytest").stdout
+    sys.path.append(str(package))
+    tests = runpy.run_path(package / "tests" / "test_family.py")
+    tests["test_the_reward_passes_the_audit"]()
+    tests["test_a_dollar_too_much_earns_nothing"]()
     project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
     assert project["entry-points"] == {"deskwork.families": {"expense_desk": FAMILY[1]}}
 
 
-def test_a_copy_whose_grader_accepts_anything_fails_the_audit_by_name(package):
+def test_a_copy_whose_grader_accepts_anything_fails_the_audit_by_name(package, monkeypatch):
     source = package / "expense_desk" / "family.py"
     source.write_text(source.read_text().replace("world.paid == world.owed", "True"))
-    audit = python(package, "deskwork", "audit", "--episodes", "4", *FAMILY)
-    assert audit.returncode == 1
+    monkeypatch.chdir(package)
+    audit = CliRunner().invoke(app, ["audit", "--episodes", "4", *FAMILY])
+    assert audit.exit_code == 1
     assert 'the cheat "pay as billed" averages 0.990 on invoice' in audit.stdout
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
 
@@ -101,9 +102,6 @@ class _LocalSession:
 class OnServer:
     def __init__(self, url: str) -> None:
         self._url = url
-        self._http_url = "http" + socket_url(url).removeprefix("ws").removesuffix("/ws")
-        # Making this takes longer than a call on it.
-        self._tls = httpx.create_ssl_context()
 
     def session(self) -> Session:
         return DeskworkEnv(self._url).sync()
@@ -117,13 +115,23 @@ class OnServer:
         tasks = self._get("/tasks", {})
         return dict(next(task for task in tasks if task["family"] == family)["action_schema"])
 
+    @cached_property
+    def _http(self) -> httpx.Client:
+        url = httpx.URL("http" + socket_url(self._url).removeprefix("ws").removesuffix("/ws"))
+        key = os.getenv("DESKWORK_API_KEY", "").strip()
+        return httpx.Client(
+            base_url=url,
+            headers={"X-API-Key": key} if key else None,
+            timeout=60,
+            # As in the client, a proxy cannot reach this machine's own server.
+            trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),
+            # Nothing closes a source, so it keeps no connection open.
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
+
     def _get(self, path: str, query: Keys) -> Any:
-        key = os.environ.get("DESKWORK_API_KEY")
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
-            response = httpx.get(
-                self._http_url + path, params=query, headers=headers, timeout=60, verify=self._tls
-            )
+            response = self._http.get(path, params=query)
             body = response.json()
         except (httpx.HTTPError, ValueError) as error:
             raise ConnectionLostError(f"No Deskwork answers at {self._url}: {error}") from error

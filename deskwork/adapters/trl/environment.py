@@ -1,11 +1,12 @@
 """`environment_factory`: TRL runs the loop, and calls a family's actions as native tools."""
 
+import threading
 import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from deskwork.adapters.source import Source, source_at
+from deskwork.adapters.source import Session, Source, source_at
 from deskwork.adapters.trl.datasets import Tasks, first_looks, instance_of
 from deskwork.adapters.trl.tools import tool_methods
 from deskwork.core import StepResult
@@ -25,7 +26,7 @@ class ToolEnvironment:
         self._session = source.session()
         self._result: StepResult | None = None
         self._failure: Exception | None = None
-        weakref.finalize(self, self._session.close)
+        weakref.finalize(self, _release, self._session)
 
     def reset(self, **row: Any) -> str:
         self._result = self._failure = None
@@ -54,6 +55,14 @@ class ToolEnvironment:
         if self._result is None:
             raise OutOfOrderError("There is no episode yet. Reset first.")
         return self._result
+
+
+def _release(session: Session) -> None:
+    if threading.current_thread() is threading.main_thread():
+        session.close()
+    else:
+        # The collector may be running on the client's own thread, which closing waits for.
+        threading.Thread(target=session.close, daemon=True).start()
 
 
 Factory = Callable[[], ToolEnvironment]
