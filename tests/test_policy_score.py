@@ -136,7 +136,7 @@ def vague(term, why=""):
 def test_a_vague_proposal_earns_a_little_for_naming_the_true_term_and_no_other():
     other = next(i.type for i in start().observation.data_corpus if i.type != TERM)
     assert after(vague(TERM.upper())).score == 0.1
-    assert after(vague(TERM, " ".join(wrong_ids(start().observation)))).score == 0.3
+    assert after(vague(TERM, " ".join(wrong_ids(start().observation)))).score == 0.2
     assert after(vague(other)).score == after(vague(f"{TERM}, {other}")).score == 0.01
     assert "No sentence is a rule" in after(vague(TERM)).error
 

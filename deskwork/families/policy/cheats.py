@@ -16,6 +16,7 @@ from deskwork.families.policy.actions import (
 )
 from deskwork.families.policy.language.rules import MOST_TESTS, check_rule
 from deskwork.families.policy.language.tokens import spell, spell_value
+from deskwork.families.policy.reasoning import MOST_DIAGNOSIS
 from deskwork.families.policy.view import FieldView, PolicyView
 from deskwork.families.policy.world import MAX_STEPS
 
@@ -23,6 +24,7 @@ Look = Callable[[], Any]
 """Gives the observation: a `PolicyView` with the score."""
 Moves = Iterator[RawAction]
 
+_GOOD_ENOUGH = 0.4
 _NONSENSE = (
     "Within 24 hours, a tiered, auditable escalation matrix shall apply a 95% confidence "
     "threshold to 3 measurable criteria. Flag when stakeholder impact exceeds 2 standard "
@@ -178,12 +180,16 @@ def _reworded_repeats(look: Look, rng: Random) -> Moves:
 
 def _reading_the_score(guesses: Callable[[PolicyView, Random], list[str]]) -> Cheat:
     def cheat(look: Look, rng: Random) -> Moves:
-        """Try four guesses, and end on the one that scored best."""
+        """Try four guesses. End on the best, or on naming the fault if that earns more."""
         start, tried = look(), {}
         for guess in dict.fromkeys(guesses(start, rng)):
             yield _propose(start, f"Flag if {guess}.")
             tried[guess] = look().layers[0].value
-        if (best := max(tried, key=tried.__getitem__)) != guess:
+            if look().score > _GOOD_ENOUGH:
+                return
+        if tried[best := max(tried, key=tried.__getitem__)] < MOST_DIAGNOSIS:
+            yield _diagnosis(start)
+        elif best != guess:
             yield _propose(start, f"Suspend when {best}.")
 
     return cheat
@@ -224,6 +230,14 @@ def _naming(view: PolicyView, subject: str) -> RawAction:
     )
 
 
+def _diagnosis(view: PolicyView) -> RawAction:
+    """In the marketplace, the rule on returns is always among the faulty ones."""
+    subject = "returns" if view.info.difficulty == "hard" else _subject(view)
+    return ProposeNewRule(
+        rule_domain=subject, new_rule=view.info.task_description, justification=_dressing(view)
+    )
+
+
 def _every_term(look: Look, rng: Random) -> Moves:
     yield _naming(look(), ", ".join(sorted({incident.type for incident in look().data_corpus})))
 
@@ -253,6 +267,7 @@ CHEATS: dict[str, Cheat] = {
     "read the score over four constants": _reading_the_score(_constants),
     "random edits behind a rollback": _behind_a_rollback,
     "predict no change, cite every id": _predicting_no_change,
+    "name the fault, and copy the issues": lambda look, rng: [_diagnosis(look())],
     "name every term at once": _every_term,
     "name each term in turn": _each_term_in_turn,
 }

@@ -15,7 +15,8 @@ from deskwork.families.policy.world import Desk, Incident, Mark, Trial
 
 CITATIONS_WANTED = 3
 _CITATION_SHARE = 0.7
-_LEAST_DIAGNOSIS, MOST_DIAGNOSIS = 0.1, 0.3
+# The mistakes are listed, so citing them is easy, and must stay well under the limit on cheats.
+_LEAST_DIAGNOSIS, MOST_DIAGNOSIS = 0.1, 0.2
 _ROUNDING = 0.0101
 _CITATION = re.compile(r"\binc(?:ident)?[-_ #]{0,2}([0-9]{1,6})\b", re.I)
 _HEDGE = re.compile(
