@@ -13,8 +13,7 @@ def create_app(settings: Settings | None = None, catalog: Catalog | None = None)
     settings = settings or Settings.load()
     desk = Desk(settings, load_catalog(settings.family) if catalog is None else catalog)
     app = create_api(desk)
-    # Gradio keeps a visitor's queue in one process, and a browser's calls would reach any worker.
-    if not settings.console or settings.workers > 1:
+    if not settings.console:
         for path in ("/", "/dashboard", "/web", "/web/"):
             app.add_api_route(path, _no_console, include_in_schema=False)
         return app
@@ -25,7 +24,4 @@ def create_app(settings: Settings | None = None, catalog: Catalog | None = None)
 
 
 async def _no_console() -> Response:
-    raise NotFoundError(
-        "This server has no console, since it runs with --workers or --no-console. For one, "
-        "start another `deskwork serve` on another port, with the same home and store."
-    )
+    raise NotFoundError("This server has no console, since it runs with --no-console.")

@@ -2,25 +2,28 @@
 
 import gradio as gr
 from fastapi import FastAPI, Request
+from fastapi.middleware import Middleware
 from fastapi.responses import RedirectResponse
 
+from deskwork.console.drawing import asset
+from deskwork.console.front_page import FrontPage
 from deskwork.console.page import build_page
 from deskwork.server import Desk
 
-_CSS = ".model-text textarea { font-family: var(--font-mono); font-size: 13px; }"
-
 
 def mount_console(app: FastAPI, desk: Desk) -> FastAPI:
-    # Redirects name only a path: behind an HTTPS proxy, the scheme that we see is the wrong one.
+    # Redirects are relative, since a proxy may hide both its scheme and its path prefix from us.
     @app.get("/", include_in_schema=False)
     @app.get("/dashboard", include_in_schema=False)
     async def to_console(request: Request) -> RedirectResponse:
+        if "x-forwarded-for" in request.headers:
+            return RedirectResponse("web/")
         return RedirectResponse(f"{request.scope.get('root_path', '')}/web")
 
     @app.get("/web", include_in_schema=False)
     async def into_console(request: Request) -> RedirectResponse:
         query = f"?{request.url.query}" if request.url.query else ""
-        return RedirectResponse(f"{request.scope.get('root_path', '')}/web/{query}")
+        return RedirectResponse(f"web/{query}")
 
     theme = gr.themes.Default(
         primary_hue="teal",
@@ -32,7 +35,8 @@ def mount_console(app: FastAPI, desk: Desk) -> FastAPI:
         build_page(desk),
         path="/web",
         theme=theme,
-        css=_CSS,
+        css=asset("console.css"),
+        app_kwargs={"middleware": [Middleware(FrontPage)]},
         footer_links=[],
         run_history=False,
         ssr_mode=False,

@@ -1,0 +1,33 @@
+"""Two changes to the page that Gradio serves, which it has no option for."""
+
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from deskwork.console.drawing import asset
+
+# Gradio's configuration stands just before this, and its first use just after.
+_AFTER_CONFIG = b"<script data-gradio-mode>"
+# It names the site's root, where there is no such file.
+_MANIFEST = b'<link rel="manifest" href="/manifest.json" />'
+
+
+class FrontPage:
+    """Puts `page.js` ahead of Gradio's own scripts. Gradio runs its `head` only after them."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._script = f"<script>{asset('page.js')}</script>".encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or not scope["path"].endswith("/web/"):
+            return await self._app(scope, receive, send)
+
+        async def changed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                del MutableHeaders(scope=message)["content-length"]
+            elif "body" in message:
+                page = message["body"].replace(_MANIFEST, b"")
+                message["body"] = page.replace(_AFTER_CONFIG, self._script + _AFTER_CONFIG, 1)
+            await send(message)
+
+        return await self._app(scope, receive, changed)
