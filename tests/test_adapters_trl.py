@@ -196,7 +196,10 @@ def test_a_model_is_trained_on_the_conversation_that_evaluation_shows_it():
         conversation.hear(Reply(reply))
         episode.step(reply)
     whole = Letters().apply_chat_template(conversation.messages, False, True)
-    assert Letters().decode(played["prompt_ids"][0] + played["completion_ids"][0]) + "\n[assistant]" == whole
+    assert (
+        Letters().decode(played["prompt_ids"][0] + played["completion_ids"][0]) + "\n[assistant]"
+        == whole
+    )
 
 
 def test_a_reply_that_was_cut_off_has_its_turn_closed_outside_the_loss():
