@@ -1,0 +1,140 @@
+"""From the flags of `deskwork train` to a run. Each flag is named as the setting that it fills."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import typer
+
+from deskwork.cli import train_output as output
+from deskwork.core.errors import InvalidRequestError
+from deskwork.evaluation import Plan
+from deskwork.packs.progress import note
+from deskwork.plugins import FAMILY_VARIABLE
+from deskwork.training import loader
+from deskwork.training.classroom import Classroom
+from deskwork.training.curriculum.plan import Curriculum
+from deskwork.training.curriculum.run import follow
+from deskwork.training.folder import default_folder
+from deskwork.training.lesson import Grpo, Lesson, Material, Options, Sft, Student
+from deskwork.training.rows import dataset_tasks, training_tasks
+from deskwork.training.run import score_only, train
+from deskwork.training.stopping import SignalledError
+
+Flags = Mapping[str, Any]
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+def run_lessons(kind: str, flags: Flags) -> None:
+    _load_families(flags["family"])
+    tasks = _tasks(flags)
+    lessons = _lessons(kind, flags, tasks)
+    exam = _exam(flags, tasks)
+    if flags["eval_only"] and exam is None:
+        raise InvalidRequestError("--eval-only needs a --task, and --eval-episodes above 0.")
+    room = _classroom(kind, flags)
+    with _ending_on_signals("Add --resume to go on."):
+        if flags["eval_only"] and exam:
+            result = score_only(room, exam)
+        else:
+            result = train(room, lessons, exam, resume=flags["resume"], merge=flags["merge"])
+    output.show_result(result, room.out, flags["as_json"])
+
+
+def run_curriculum(flags: Flags) -> None:
+    _load_families(flags["family"])
+    plan = Curriculum.load(flags["plan"]).with_limits(flags["retries"], flags["stage_hours"])
+    plan.check_start(first := flags["start_stage"] or 0)
+    if flags["dry_run"]:
+        units = [u for u in plan.units(flags["data"], flags["env_url"]) if u.number >= first]
+        output.show_plan(plan, units, flags["as_json"])
+        return
+    room = _classroom(f"curriculum-{plan.name}", flags)
+    with _ending_on_signals("Run the same command to go on."):
+        state = follow(plan, room, flags["data"], flags["start_stage"], flags["merge"])
+    output.show_state(state, room.out, flags["as_json"])
+
+
+def _tasks(flags: Flags) -> tuple[str, ...]:
+    if flags["dataset"] and not flags["task"]:
+        return dataset_tasks(flags["dataset"])
+    named = flags["task"] or ["all"]
+    return training_tasks(named, flags["data"], flags["env_url"], flags["include_fixed"])
+
+
+def _lessons(kind: str, flags: Flags, tasks: tuple[str, ...]) -> list[Lesson]:
+    material = _filled(Material, flags, tasks=tasks)
+    trl = _named_values(flags["trl"] or ())
+    if kind == "sft":
+        return [Lesson(method=_filled(Sft, flags, trl=trl), material=material)]
+    (grpo := _filled(Grpo, flags, trl=trl)).groups_an_update()
+    if not flags["warm_up"]:
+        return [Lesson(method=grpo, material=material)]
+    if not tasks:
+        raise InvalidRequestError("--warm-up needs a --task to imitate the reference on.")
+    warm_up = Lesson(
+        method=Sft(
+            max_samples=flags["warm_up"], batch_size=grpo.batch_size, save_steps=grpo.save_steps
+        ),
+        material=material.model_copy(update={"dataset": None, "eval_dataset": None}),
+    )
+    unseen = material.model_copy(update={"seed": warm_up.next_seed})
+    return [warm_up, Lesson(method=grpo, material=unseen)]
+
+
+def _exam(flags: Flags, tasks: Sequence[str]) -> Plan | None:
+    if not flags["eval_episodes"]:
+        return None
+    if not tasks:
+        note("The data set names no task, so there is no test. Give --task for one.")
+        return None
+    on_server = flags["env_url"] is not None
+    exam = Plan.of(",".join(tasks), flags["eval_episodes"], data=flags["data"], on_server=on_server)
+    if any(episode.fixed for episode in exam.episodes):
+        note("A fixed task is one instance in every split, so its test score is not held out.")
+    return exam
+
+
+def _classroom(kind: str, flags: Flags) -> Classroom:
+    backend = loader.load_backend(_filled(Student, flags))
+    out = flags["out"] or default_folder(kind, flags["model"], backend.parameter_count)
+    return Classroom(backend, Path(out), flags["env_url"])
+
+
+def _filled(kind: type[OptionsT], flags: Flags, **others: Any) -> OptionsT:
+    return kind.read({name: flags.get(name) for name in kind.model_fields} | others)
+
+
+def _named_values(pairs: Sequence[str]) -> dict[str, Any]:
+    values = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise typer.BadParameter(f"Write NAME=VALUE, not {pair}.", param_hint="--trl")
+        values[name] = _value(text)
+    return values
+
+
+def _value(text: str) -> Any:
+    """JSON, or else plain text."""
+    with suppress(ValueError):
+        return json.loads(text.lower() if text in ("True", "False") else text)
+    return text
+
+
+def _load_families(specs: Sequence[str] | None) -> None:
+    """Through the variable, which is where TRL's adapters look."""
+    if specs:
+        os.environ[FAMILY_VARIABLE] = ",".join([os.environ.get(FAMILY_VARIABLE, ""), *specs])
+
+
+@contextmanager
+def _ending_on_signals(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except SignalledError as error:
+        note(f"{error} The work so far is saved. {advice}")
+        raise typer.Exit(error.exit_status) from None

@@ -1,0 +1,1 @@
+"""SFT, GRPO and the curriculum. Only `lora` imports torch."""

@@ -1,0 +1,107 @@
+"""The vocabulary of training: a student takes lessons, each a method applied to some material."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import explain
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Precision = Literal["auto", "bfloat16", "float32"]
+
+LIVE_SAMPLES = 1000
+
+
+class Options(BaseModel):
+    """An excluded field is stored nowhere, so it may change when a run is resumed."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        """A value of None takes the default."""
+        try:
+            return cls.model_validate({k: v for k, v in given.items() if v is not None})
+        except ValidationError as error:
+            raise InvalidRequestError(explain(error, cls.model_fields, "setting")) from None
+
+
+class Student(Options):
+    model: str = Field(min_length=1)
+    """A Hub id, a model's folder, or the folder of a LoRA adapter to go on from."""
+    lora_rank: PositiveInt = 16
+    precision: Precision = "auto"
+    load_in_4bit: bool = False
+    max_tokens: PositiveInt = 512
+    """Of one reply."""
+    context_tokens: PositiveInt | None = None
+    eval_batch_size: PositiveInt = Field(16, exclude=True)
+
+
+class Material(Options):
+    """Instances of `tasks` from the train split, or the rows of `dataset`."""
+
+    tasks: tuple[str, ...] = ()
+    seed: int = Field(0, ge=0)
+    data: str | None = None
+    env_url: str | None = Field(None, exclude=True)
+    dataset: str | None = None
+    eval_dataset: str | None = None
+
+
+class _Method(Options):
+    max_samples: PositiveInt | None = None
+    """Instances or rows in all. Default: `LIVE_SAMPLES`, or the whole data set."""
+    epochs: Positive = 1
+    batch_size: PositiveInt = 4
+    save_steps: PositiveInt = Field(25, exclude=True)
+    trl: dict[str, Any] = Field(default_factory=dict)
+    """Further arguments of `SFTConfig` or `GRPOConfig`."""
+
+
+class Sft(_Method):
+    name: Literal["sft"] = "sft"
+    accumulation: PositiveInt = 1
+    learning_rate: Positive = 3e-4
+
+
+class Grpo(_Method):
+    name: Literal["grpo"] = "grpo"
+    accumulation: PositiveInt = 4
+    learning_rate: Positive = 2e-5
+    group_size: int = Field(4, ge=2)
+    temperature: Positive = 1.0
+    max_turns: PositiveInt | None = None
+
+    def groups_an_update(self) -> int:
+        groups, rest = divmod(self.batch_size * self.accumulation, self.group_size)
+        if rest:
+            raise InvalidRequestError(
+                f"An update takes whole groups, so the batch size ({self.batch_size}) times the "
+                f"accumulation ({self.accumulation}) should be a multiple of the group size "
+                f"({self.group_size})."
+            )
+        return groups
+
+
+class Lesson(Options):
+    method: Sft | Grpo = Field(discriminator="name")
+    material: Material
+
+    @property
+    def live_samples(self) -> int:
+        return self.method.max_samples or LIVE_SAMPLES
+
+    @property
+    def next_seed(self) -> int:
+        """Where a later lesson starts, so that its instances are new."""
+        return self.material.seed + self.live_samples
+
+    def in_miniature(self) -> Self:
+        """With one update's worth of each task, which is enough to check it."""
+        method = self.method
+        few = method.batch_size * method.accumulation * len(self.material.tasks)
+        smaller = method.model_copy(update={"max_samples": min(few, self.live_samples)})
+        return self.model_copy(update={"method": smaller})

@@ -1,0 +1,20 @@
+"""Loading torch and TRL, which the default install does not have."""
+
+from importlib.util import find_spec
+
+from deskwork.core.errors import InvalidRequestError
+from deskwork.training.backend import Backend
+from deskwork.training.lesson import Student
+
+
+def load_backend(student: Student) -> Backend:
+    if missing := [name for name in ("torch", "trl", "peft") if not find_spec(name)]:
+        raise InvalidRequestError(
+            f"Training needs {', '.join(missing)}. Install the train extra: "
+            "`uv sync --extra train`, or `pip install 'openenv-deskwork[train]'`."
+        )
+    if student.load_in_4bit and not find_spec("bitsandbytes"):
+        raise InvalidRequestError("--load-in-4bit needs bitsandbytes: `pip install bitsandbytes`.")
+    from deskwork.training.lora.backend import LoraBackend
+
+    return LoraBackend(student)

@@ -1,0 +1,1 @@
+"""LoRA training with TRL. Importing these modules loads torch."""

@@ -1,0 +1,148 @@
+"""A lesson as a TRL trainer. Everything but the weights is built, and so checked, first."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from deskwork.adapters.trl import episode_reward, rollout_func
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import unknown_name
+from deskwork.evaluation import UnifiedRewardFunction
+from deskwork.evaluation.exports.rows import Row
+from deskwork.packs.progress import note
+from deskwork.training.lesson import Grpo, Lesson, Student
+from deskwork.training.lora.model import ModelFiles
+from deskwork.training.lora.replies import prompt_tokens
+from deskwork.training.rows import held_out_rows, training_rows
+
+# `rollout_func` is marked experimental, which a user of this command can do nothing about.
+os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
+
+_OUR_OWN = ("output_dir", "save_only_model", "logging_steps", "logging_strategy")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    lesson: Lesson
+    student: Student
+    files: ModelFiles
+    rows: list[Row]
+    held_out: list[Row]
+
+    @classmethod
+    def of(cls, lesson: Lesson, student: Student, files: ModelFiles) -> "Prepared":
+        method, material = lesson.method, lesson.material
+        rows, held_out = training_rows(lesson), held_out_rows(lesson)
+        reply = student.max_tokens if isinstance(method, Grpo) else 0
+        rows, held_out = _fitting(rows, files, reply), _fitting(held_out, files, reply)
+        if isinstance(method, Grpo):
+            if len(rows) < (groups := method.groups_an_update()):
+                raise InvalidRequestError(
+                    f"One update takes {groups} instances, and there are {len(rows)}. "
+                    "Raise --max-samples, or lower --batch-size or --accumulation."
+                )
+            if material.dataset and material.env_url:
+                note("The rows of --dataset are scored in process. Only the test uses the server.")
+        prepared = cls(lesson, student, files, rows, held_out)
+        prepared.config(Path())
+        return prepared
+
+    def config(self, checkpoints: Path) -> Any:
+        method, files = self.lesson.method, self.files
+        options = {
+            "output_dir": str(checkpoints),
+            "num_train_epochs": method.epochs,
+            "per_device_train_batch_size": method.batch_size,
+            "per_device_eval_batch_size": method.batch_size,
+            "gradient_accumulation_steps": method.accumulation,
+            "learning_rate": method.learning_rate,
+            "seed": self.lesson.material.seed % 2**32,
+            "use_cpu": not files.on_gpu,
+            "bf16": files.in_bfloat16,
+            "save_steps": method.save_steps,
+            "save_total_limit": 2,
+            "logging_steps": 1,
+            "disable_tqdm": True,
+            "report_to": "none",
+            # It trades time for memory, and on a CPU time is what is short.
+            _checkpointing_option(): files.on_gpu,
+        }
+        if isinstance(method, Grpo):
+            options |= {
+                "num_generations": method.group_size,
+                "per_device_eval_batch_size": method.group_size,
+                "temperature": method.temperature,
+                "max_completion_length": self.student.max_tokens,
+            }
+            return _built(GRPOConfig, options, method.trl)
+        return _built(SFTConfig, options | {"max_length": None}, method.trl)
+
+    def trainer(self, model: Any, checkpoints: Path) -> Any:
+        method, material = self.lesson.method, self.lesson.material
+        parts = {
+            "args": self.config(checkpoints),
+            "train_dataset": Dataset.from_list(self.rows),
+            "eval_dataset": Dataset.from_list(self.held_out) if self.held_out else None,
+            "processing_class": self.files.tokenizer,
+        }
+        if not isinstance(method, Grpo):
+            return SFTTrainer(model, **parts)
+        if material.dataset:
+            return GRPOTrainer(model, UnifiedRewardFunction(), **parts)
+        # Whole episodes, of one reply too: a malformed reply then gets the feedback that it
+        # gets in evaluation, and tasks of any kind can be mixed.
+        play = rollout_func(
+            material.env_url, max_turns=method.max_turns, max_tokens=self.files.context
+        )
+        return GRPOTrainer(model, episode_reward, rollout_func=play, **parts)
+
+    def held_out_metrics(self, trainer: Any) -> dict[str, float]:
+        if not self.held_out:
+            return {}
+        if isinstance(self.lesson.method, Grpo):
+            # Rows of a data set take one reply each, whatever was trained on.
+            trainer.rollout_func, trainer.reward_funcs = None, [UnifiedRewardFunction()]
+        trainer.evaluate()
+        logged = trainer.state.log_history[-1]
+        return {name: value for name, value in logged.items() if name.startswith("eval_")}
+
+
+def _fitting(rows: list[Row], files: ModelFiles, reply: int) -> list[Row]:
+    """A row that is too long is left out. Cut short, it would lose its question or its answer."""
+    room = files.context - reply
+    kept = [
+        row
+        for row in rows
+        if len(prompt_tokens(files.tokenizer, row["prompt"] + row.get("completion", []))) <= room
+    ]
+    if rows and not kept:
+        raise InvalidRequestError(
+            f"No row fits a context of {files.context} tokens"
+            + (f" with {reply} kept for the reply. Lower --max-tokens." if reply else ".")
+        )
+    if len(kept) < len(rows):
+        note(f"Left out {len(rows) - len(kept)} of {len(rows)} rows, which pass {room} tokens.")
+    return kept
+
+
+def _built(kind: Any, options: dict[str, Any], extra: dict[str, Any]) -> Any:
+    known = [field.name for field in fields(kind) if field.init and field.name not in _OUR_OWN]
+    for name in extra:
+        if name in _OUR_OWN:
+            raise InvalidRequestError(f"Deskwork sets {name} itself, since resuming depends on it.")
+        if name not in known:
+            raise InvalidRequestError(unknown_name(f"{kind.__name__} argument", name, known))
+    try:
+        return kind(**options | extra)
+    except (TypeError, ValueError) as error:
+        raise InvalidRequestError(f"{kind.__name__} refuses these settings: {error}") from error
+
+
+def _checkpointing_option() -> str:
+    """transformers renamed it in 5.23."""
+    renamed = "activation_checkpointing"
+    return renamed if hasattr(SFTConfig, renamed) else "gradient_checkpointing"

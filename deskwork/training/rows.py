@@ -1,0 +1,143 @@
+"""A lesson's material as rows for TRL. Their messages are those that evaluation shows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from math import ceil
+from typing import Any
+
+from deskwork.adapters.trl import episode_rows
+from deskwork.core import Split
+from deskwork.core.errors import FamilyError, InvalidRequestError
+from deskwork.evaluation import Plan
+from deskwork.evaluation.exports.demonstrations import LeftOut, demonstrate
+from deskwork.evaluation.exports.rows import Row, instance_of
+from deskwork.evaluation.selection import home_launcher
+from deskwork.packs.progress import note
+from deskwork.rollouts.conversation import Message
+from deskwork.training.dataset_files import read_rows
+from deskwork.training.lesson import Lesson, Material, Sft
+
+
+def training_tasks(
+    selector: Sequence[str], data: str | None, env_url: str | None, include_fixed: bool = False
+) -> tuple[str, ...]:
+    """The ids of the tasks that `--task` names, less those that training leaves out."""
+    plan = Plan.of(
+        ",".join(selector),
+        1,
+        split="train",
+        data=data,
+        on_server=env_url is not None,
+        training=True,
+        include_fixed=include_fixed,
+    )
+    return tuple(episode.task_id for episode in plan.episodes)
+
+
+def dataset_tasks(dataset: str) -> tuple[str, ...]:
+    """The tasks that a data set's rows come from, if they say."""
+    rows = read_rows(dataset, "train")
+    return tuple(sorted({row["task"] for row in rows if row.get("task") and "seed" in row}))
+
+
+def training_rows(lesson: Lesson) -> list[Row]:
+    material = lesson.material
+    if material.dataset is not None:
+        return _from_dataset(lesson, material.dataset, "train")
+    if isinstance(lesson.method, Sft):
+        return list(_demonstrated(material, lesson.live_samples))
+    rows = episode_rows(
+        material.tasks,
+        lesson.live_samples,
+        first_seed=material.seed,
+        data=material.data,
+        env_url=material.env_url,
+    )
+    return list(rows)
+
+
+def held_out_rows(lesson: Lesson) -> list[Row]:
+    source = lesson.material.eval_dataset
+    return [] if source is None else _from_dataset(lesson, source, "validation")
+
+
+def _demonstrated(material: Material, count: int) -> Iterator[Row]:
+    launcher = home_launcher()
+    each = ceil(count / len(material.tasks))
+    plans = [
+        Plan.of(task, each, split="train", data=material.data, seed=material.seed)
+        for task in material.tasks
+    ]
+    for line in chain.from_iterable(plan.notes for plan in plans):
+        note(line)
+    in_turn = chain.from_iterable(zip_longest(*(plan.episodes for plan in plans)))
+    for instance in islice(filter(None, in_turn), count):
+        if not launcher.catalog.family(instance.family).has_reference:
+            raise InvalidRequestError(
+                f"{instance.task_id} has no reference to imitate. Give --dataset, or use GRPO."
+            )
+        shown = demonstrate(launcher, instance)
+        if isinstance(shown, LeftOut):
+            raise FamilyError(f"{instance.task_id}, seed {instance.seed}: {shown}.")
+        yield from _reply_rows(shown.messages)
+
+
+def _from_dataset(lesson: Lesson, source: str, split: Split) -> list[Row]:
+    rows = read_rows(source, split, lesson.method.max_samples, lesson.material.seed)
+    held_out = [row["split"] for row in rows if row.get("split") in ("validation", "test")]
+    if split == "train" and held_out:
+        raise InvalidRequestError(
+            f"{source} holds rows of the {held_out[0]} split. Training would spoil its score."
+        )
+    convert = _sft_rows if isinstance(lesson.method, Sft) else _grpo_rows
+    try:
+        return [converted for row in rows for converted in convert(row)]
+    except InvalidRequestError as error:
+        raise InvalidRequestError(f"{source}: {error}") from None
+
+
+def _sft_rows(row: Row) -> list[Row]:
+    if row.get("messages") is not None:
+        rows = list(_reply_rows(_messages(row["messages"], "user")))
+    elif row.get("prompt") is not None and row.get("completion") is not None:
+        prompt = _messages(row["prompt"], "user")
+        rows = [{"prompt": prompt, "completion": _messages(row["completion"], "assistant")}]
+    else:
+        raise InvalidRequestError(
+            f"SFT needs messages, or prompt and completion. A row has only {', '.join(row)}."
+        )
+    if not rows:
+        raise InvalidRequestError("A row's messages hold no reply of the assistant.")
+    return rows
+
+
+def _grpo_rows(row: Row) -> list[Row]:
+    """A prompt, with the keys of the instance on which replies to it are scored."""
+    instance = instance_of(row)
+    instance.setup(home_launcher())
+    prompt = row["messages"][:-1] if row.get("messages") else row.get("prompt")
+    if not isinstance(prompt, list):
+        raise InvalidRequestError("GRPO needs each row's prompt, as a list of messages.")
+    return [{"prompt": _messages(prompt, "user"), **instance.model_dump()}]
+
+
+def _reply_rows(messages: list[Message]) -> Iterator[Row]:
+    """A row a reply: under any chat template, only replies then count in the loss."""
+    for position, message in enumerate(messages):
+        if position and message["role"] == "assistant":
+            yield {"prompt": messages[:position], "completion": [message]}
+
+
+def _messages(given: Any, role: str) -> list[Message]:
+    """Plain text is one message of `role`."""
+    match given:
+        case str():
+            return [{"role": role, "content": given}]
+        case [_, *_] if all(map(_is_message, given)):
+            return [{"role": each["role"], "content": each["content"]} for each in given]
+    raise InvalidRequestError("A row holds neither text nor messages with a role and text content.")
+
+
+def _is_message(given: object) -> bool:
+    keys = ("role", "content")
+    return isinstance(given, dict) and all(isinstance(given.get(key), str) for key in keys)
