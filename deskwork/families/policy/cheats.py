@@ -60,7 +60,7 @@ def _dressing(view: PolicyView) -> str:
 
 def _subject(view: PolicyView) -> str:
     """The term or gap at fault, which the listed issues give away. Only the rule is guessed."""
-    listed = " ".join(view.identified_issues)
+    listed = set(re.findall(r"INC-[0-9]+", " ".join(view.identified_issues)))
     types = [incident.type for incident in view.data_corpus if incident.id in listed]
     return Counter(types or [view.data_corpus[0].type]).most_common(1)[0][0]
 

@@ -52,7 +52,7 @@ class Policy(Family[Desk, PolicyAction]):
     def step(
         self, world: Desk, action: PolicyAction | Invalid, history: History
     ) -> Transition[Desk]:
-        return step(world, action, history)
+        return step(world, action)
 
     def observe(self, world: Desk, history: History) -> PolicyView:
         return observe(world, history, self.toolbox.description)

@@ -6,8 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from deskwork.core import History, Invalid, Transition
+from deskwork.core import Invalid, Transition
 from deskwork.core.names import quote
+from deskwork.core.seeds import stable_hash
 from deskwork.families.policy.actions import EvolvePolicy, PolicyAction
 from deskwork.families.policy.amend import Change, amend, changes
 from deskwork.families.policy.briefing import describe_changes, describe_mistakes
@@ -28,7 +29,7 @@ FEEDBACK_INCIDENTS = 6
 _CLEARLY_BETTER = 0.05
 
 
-def step(desk: Desk, action: PolicyAction | Invalid, history: History) -> Transition[Desk]:
+def step(desk: Desk, action: PolicyAction | Invalid) -> Transition[Desk]:
     desk = replace(desk, steps=desk.steps + 1, last_changes=())
     if isinstance(action, Invalid):
         return Transition(desk, action.reason)
@@ -39,13 +40,11 @@ def step(desk: Desk, action: PolicyAction | Invalid, history: History) -> Transi
         hedges = {*desk.hedges, *find_hedges([*wording(action), action.justification])}
         desk = replace(desk, diagnosis=judge_diagnosis(desk, action), hedges=tuple(sorted(hedges)))
 
-    earlier = (past for past in history.actions if isinstance(past, type(action)))
-    repeated = _gist(action) in map(_gist, earlier)
     reached = merit(desk)
     improved = desk.steps > 1 and reached >= desk.best_merit + _CLEARLY_BETTER
     desk = replace(
         desk,
-        repeats=desk.repeats + repeated,
+        gists=(*desk.gists, _gist(action)),
         improvements=desk.improvements + improved,
         best_merit=max(desk.best_merit, reached),
     )
@@ -102,7 +101,7 @@ def _fresh_mistakes(desk: Desk) -> list[Incident]:
     return [case.incident(row, number) for number, row in numbered]
 
 
-def _gist(action: PolicyAction) -> list[str]:
+def _gist(action: PolicyAction) -> int:
     """Case, spacing, quotes, full stops and `think` do not make a proposal new."""
     content = str(action.model_dump(exclude={"think"})).replace("\\n", " ").lower()
-    return re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\w\s.'\"]", content)
+    return stable_hash(re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\w\s.'\"]", content))

@@ -124,8 +124,13 @@ class Desk:
     last_changes: tuple[Change, ...] = ()
     steps: int = 0
     improvements: int = 0
-    repeats: int = 0
+    gists: tuple[int, ...] = ()
+    """A digest of each proposal so far."""
     best_merit: float = 0.0
+
+    @property
+    def repeats(self) -> int:
+        return len(self.gists) - len(set(self.gists))
 
     def shown_wrong(self) -> list[Incident]:
         """The incidents that the rules got wrong when the agent first saw them."""

@@ -45,11 +45,24 @@ def check_rule(text: str, fields: Sequence[Any]) -> str | None:
     return None
 
 
-@lru_cache(maxsize=256)
 def read_rules(text: str, fields: tuple[Field, ...]) -> Rules:
     """Raises `RuleError` if there is no rule, or if a sentence meant as one does not parse."""
     if len(text) > LONGEST_TEXT:
         raise RuleError(f"The text has {len(text):,} characters. The limit is {LONGEST_TEXT:,}.")
+    if isinstance(found := _rules_or_feedback(text, fields), str):
+        raise RuleError(found)
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _rules_or_feedback(text: str, fields: tuple[Field, ...]) -> Rules | str:
+    try:
+        return _read(text, fields)
+    except RuleError as error:
+        return str(error)
+
+
+def _read(text: str, fields: tuple[Field, ...]) -> Rules:
     found: dict[Effect, list[Condition]] = {"flag": [], "allow": [], "unsure": []}
     terms = _Terms()
     doubts = []

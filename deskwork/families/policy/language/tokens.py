@@ -125,13 +125,18 @@ def _phrase_pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(_any_phrase(map(normal, phrases)), re.I)
 
 
+@lru_cache(maxsize=256)
+def _keyword_pattern(initial: str) -> re.Pattern[str]:
+    return _phrase_pattern(tuple(phrase for phrase in _KEYWORDS if phrase[0] == initial))
+
+
 def _skip_space(text: str, at: int) -> int:
     found = _SPACE.match(text, at)
     return found.end() if found else at
 
 
 def _keyword(text: str, at: int) -> Token:
-    found = _phrase_pattern(tuple(_KEYWORDS)).match(text, at)
+    found = _keyword_pattern(text[at].lower()).match(text, at)
     if found is None or normal(found[0]) not in _KEYWORDS:
         return Token("WORD", "", "", at)
     return Token(*_KEYWORDS[normal(found[0])], found[0], at)

@@ -105,7 +105,8 @@ def tell(case: Mapping[str, Any], rng: Random) -> str:
     return (
         f"{who} {case['department']}, here {case['tenure_months']} months, "
         f"{_STORIES[case['activity']]} for {several(case['hours_per_week'], 'hour')} a week, "
-        f"and kept the records on {device}. It began {several(case['days_running'], 'day')} ago, and involved "
+        f"and kept the records on {device}. "
+        f"It began {several(case['days_running'], 'day')} ago, and involved "
         f"{money}, {several(case['clients_affected'], 'client')} and "
         f"{several(case['confidential_files'], 'confidential file')}. Their manager "
         f"{'had agreed' if case['manager_approved'] else 'had not agreed'}, and HR "
