@@ -21,6 +21,8 @@ from deskwork.validation.target import Target
 from quiz import Quiz
 from support import ROOT, unused_url
 
+WAREHOUSE = Catalog([SupplyChain()])
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -29,7 +31,7 @@ def folder(tmp_path):
     return tmp_path
 
 
-def check(name, folder, url="", catalog=BUILT_IN):
+def check(name, folder, url="", catalog=WAREHOUSE):
     (found,) = [check for check in run.CHECKS if name in check.name]
     return found.run(Target(folder, url, time.monotonic() + 100, catalog))
 
@@ -99,7 +101,7 @@ def test_a_server_that_cannot_start(folder):
 )
 def test_a_manifest_that_disagrees(folder, serve, old, new, detail):
     edit(folder / "openenv.yaml", old, new)
-    assert_fails(check("manifest", folder, serve(BUILT_IN).url), detail)
+    assert_fails(check("manifest", folder, serve(BUILT_IN).url, BUILT_IN), detail)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +124,15 @@ def test_a_server_that_scores_otherwise(folder, serve, name):
             return super().score(replace(world, calls=()), history)
 
     assert_fails(check(name, folder, serve(Catalog([Behind()])).url), "in process")
+
+
+@pytest.mark.parametrize("name", ["HTTP", "WebSocket"])
+def test_a_server_with_a_key_is_sent_it(folder, serve, monkeypatch, name):
+    catalog = Catalog([Quiz()])
+    url = serve(catalog, api_key="secret").url
+    assert check(name, folder, url, catalog).status == "FAIL"
+    monkeypatch.setenv("DESKWORK_API_KEY", "secret")
+    assert check(name, folder, url, catalog).status == "PASS"
 
 
 def test_a_server_that_is_not_deterministic(folder, serve):

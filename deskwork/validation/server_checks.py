@@ -43,10 +43,12 @@ def http_plays(target: Target) -> str:
 def websocket_plays(target: Target) -> str:
     timeout = target.seconds_left(CALL_SECONDS)
     for setup, actions in _samples(target):
-        with DeskworkEnv(target.url, timeout).sync() as env:
+        with DeskworkEnv(target.url, timeout, retry_seconds=0).sync() as env:
             results = [env.reset(**_keys(setup)), *map(env.step, actions)]
         _require_as_in_process(setup, actions, [result.model_dump() for result in results])
-        with connect(socket_url(target.url), open_timeout=timeout) as socket:
+        with connect(
+            socket_url(target.url), open_timeout=timeout, additional_headers=target.headers
+        ) as socket:
             replies = []
             steps = [{"action": "step", **action} for action in actions]
             for message in [{"action": "reset", **_keys(setup)}, *steps]:

@@ -19,6 +19,8 @@ from deskwork.families import BUILT_IN
 
 CALL_SECONDS = 10.0
 _START_SECONDS = 45.0
+# Built once: it takes longer than most calls do.
+_TLS = httpx.create_ssl_context()
 
 
 class CheckFailedError(Exception):
@@ -44,6 +46,11 @@ class Target:
     """On the monotonic clock. No check waits past it."""
     catalog: Catalog = BUILT_IN
 
+    @property
+    def headers(self) -> dict[str, str]:
+        key = os.getenv("DESKWORK_API_KEY", "").strip()
+        return {"X-API-Key": key} if key else {}
+
     def seconds_left(self, most: float = float("inf")) -> float:
         left = self.deadline - time.monotonic()
         require(left > 0, "the time for validation ran out")
@@ -51,7 +58,10 @@ class Target:
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
         url = self.url.rstrip("/") + path
-        response = httpx.request(method, url, json=body, timeout=self.seconds_left(CALL_SECONDS))
+        timeout = self.seconds_left(CALL_SECONDS)
+        response = httpx.request(
+            method, url, json=body, headers=self.headers, timeout=timeout, verify=_TLS
+        )
         problem = f"{method} {path} answered {response.status_code}: {response.text[:200]}"
         require(response.status_code == 200, problem)
         return response.json()
@@ -100,6 +110,6 @@ def own_server(root: Path) -> Iterator[str]:
 
 def _answers(url: str) -> bool:
     try:
-        return httpx.get(f"{url}/health", timeout=1, trust_env=False).is_success
+        return httpx.get(f"{url}/health", timeout=1, trust_env=False, verify=_TLS).is_success
     except httpx.TransportError:
         return False

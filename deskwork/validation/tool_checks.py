@@ -8,14 +8,15 @@ from pathlib import Path
 from deskwork.audit import audit
 from deskwork.validation.target import CheckSkippedError, Target, last_lines, require
 
-_AUDIT_EPISODES = 160
+_EPISODES_A_TYPE = 20
 
 
 def short_audit(target: Target) -> str:
     for family in target.catalog:
-        report = audit(family, _AUDIT_EPISODES)
+        types = {task.type for task in family.generated_tasks()}
+        report = audit(family, _EPISODES_A_TYPE * len(types))
         require(report.passed, "; ".join(f"{family.name}: {f.detail}" for f in report.failures))
-    return f"{_AUDIT_EPISODES} episodes a family"
+    return f"{_EPISODES_A_TYPE} episodes of each task type"
 
 
 def openenv_static(target: Target) -> str:
