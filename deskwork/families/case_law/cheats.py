@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 from deskwork.core import Cheat, Observation, RawAction
 from deskwork.families.case_law.actions import Answer
+from deskwork.families.case_law.makers.distractors import echo, likeness
 from deskwork.families.case_law.tasks.entail import EXPLANATIONS, LABELS
 from deskwork.families.case_law.tasks.holding import LETTERS
 from deskwork.families.case_law.tasks.question import Candidate, CaseRecord
@@ -58,8 +60,11 @@ def _length(option: str, seen: CaseLawView) -> float:
 
 
 def _like_the_others(option: str, seen: CaseLawView) -> float:
-    own = set(terms(option))
-    return sum(len(own.intersection(terms(other))) for other in seen.options) / len(own)
+    return likeness(option, seen.options)
+
+
+def _echo(option: str, seen: CaseLawView) -> float:
+    return echo(option, set(terms(seen.passage)))
 
 
 def _from_record(write: Callable[[CaseRecord], str]) -> Policy:
@@ -92,7 +97,13 @@ def _thinned(passage: str) -> list[str]:
 
 
 def _commonest(passage: str) -> list[str]:
-    return [word for word, _ in Counter(filter(terms, words(passage))).most_common(60)]
+    common = Counter(filter(terms, words(passage))).most_common(60)
+    return [joined for word, _ in common for joined in ("the", word)]
+
+
+def _commonest_pairs(passage: str) -> list[str]:
+    common = Counter(pairwise(filter(terms, words(passage)))).most_common(50)
+    return [joined for pair, _ in common for joined in ("the", *pair)]
 
 
 def _ids(choose: Callable[[CaseLawView, Random], Sequence[Candidate]]) -> Policy:
@@ -130,6 +141,8 @@ CHEATS: dict[str, Cheat] = {
             "the longest option": _option(-1, _length),
             "the second longest option": _option(-2, _length),
             "the shortest option": _option(0, _length),
+            "the option that echoes the facts most": _option(-1, _echo),
+            "the option that echoes the facts least": _option(0, _echo),
             "the option most like the others": _option(-1, _like_the_others),
             "the option least like the others": _option(0, _like_the_others),
         },
@@ -156,6 +169,7 @@ CHEATS: dict[str, Cheat] = {
             "the last sentences under IRAC headings": _pasted(lambda p: p.split()[-_PASTED_WORDS:]),
             "the first sentences without every fifth word": _pasted(_thinned),
             "the commonest words under IRAC headings": _pasted(_commonest),
+            "the commonest word pairs under IRAC headings": _pasted(_commonest_pairs),
         },
     ),
     **_on(

@@ -12,20 +12,26 @@ MONTHS = (
 
 _OPENING = re.compile(
     r"(?:delivered|announced) the (?:following )?(?:opinion|judgment)\b[^\n.:;]{0,200}[.:;]?\s*"
-    r"|(?m:^)(?:PER CURIAM|Per Curiam|OPINION|Opinion)\b[.:]?\s+(?=[A-Z])|\] PER CURIAM\. "
-    r"|(?m:^)[A-Z][\w'. ]{1,40}, (?:(?:Chief|Circuit|District|Senior|Presiding) )*"
+    r"|(?m:^)(?:PER CURIAM|Per Curiam|OPINION|Opinion)\b[.:]?\s+(?=[A-Z])|(?<=[\]\d] )PER CURIAM\. "
+    r"|(?m:^)[A-Z][\w'. ]{1,40}(?:, J[Rr]\.|, I+)?, "
+    r"(?:(?:Chief|Circuit|District|Senior|Presiding) )*"
     r"(?:Judge|Justice|C\. ?J|P\. ?J|J)[.:]+\s+"
 )
 _JUDGE = (
     r"(?:M[RrEe][.,] |The |THE )?(?i:(?:chief )?justices?) [^\n]{0,160}?"
-    r"|[A-Z][\w' ]{1,30}, [^\n]{0,30}?(?:Judge|Justice|J\.)[^\n]{0,80}?"
+    r"|[A-Z][\w' ]{1,30}, [^\n]{0,30}?(?:Judge|Justice|J\.)[^\n]{0,200}?"
 )
 _SEPARATE = re.compile(
     rf"\n(?:(?:{_JUDGE})\b(?:dissent(?:ing|s)?|concur(?:ring|s)?|took no part)\b[^\n]{{0,80}}"
     r"|NOTES|APPENDIX[^\n]{0,80}|(?:Separate|Dissenting|Concurring) opinion[^\n]{0,80})(?=\n|$)"
 )
 _CLOSING = re.compile(
-    r"(?:It is so ordered|So ordered|\b(?:Affirmed|Reversed)(?: and remanded)?)\.(?=\n)"
+    r"It is so ordered\.|(?:So ordered|\b(?:Affirmed|Reversed)(?: and remanded)?)\.(?=\n)"
+)
+# Where footnotes follow unmarked, the last paragraph that ends on the outcome closes the opinion.
+_LAST_DECREE = re.compile(
+    r"(?s).*\b(?:judgments?|decrees?|order)\b[^.\n]{0,120}\b(?:is|are|be)\b[^.\n]{0,20}"
+    r" (?:affirmed|reversed)\b[^.\n]{0,120}\.(?=\n.{80})"
 )
 _DATE = re.compile(rf"({'|'.join(month[:3] for month in MONTHS)})[a-z]*\.? (\d\d?), (\d{{4}})")
 _PARTIES = re.compile(r"\s(?:v|vs)\.?\s|^(?i:in re|ex parte|in the matter of)\s")
@@ -43,8 +49,13 @@ def read_layout(text: str, footnotes: str = "") -> Case:
         # What opens there is a dissent, after an opinion that names no author.
         opening = None if separate.start() < opening.start() else opening
     head, body = (text[: opening.start()], text[opening.end() :]) if opening else ("", text)
+    if author := _OPENING.match(body):
+        body = body[author.end() :]
     ends = [match.start() for match in [_SEPARATE.search(body)] if match]
     ends += [match.end() for match in [_CLOSING.search(body, len(body) // 5)] if match]
+    decree = None if ends else _LAST_DECREE.match(body, len(body) // 2)
+    if decree and re.search(r"(?i)(?:affirm|revers)\w+\W*$", body[-30:]) is None:
+        ends.append(decree.end())
     end = min(ends, default=len(body))
     heading = read_heading(head or "\n".join(_short_lines(text)))
     return Case(heading, body[:end].strip(), head, f"{body[end:]}\n{footnotes}".strip())
@@ -52,7 +63,7 @@ def read_layout(text: str, footnotes: str = "") -> Case:
 
 def _short_lines(text: str) -> list[str]:
     lines = text[:3000].split("\n")
-    return lines[: next((at for at, line in enumerate(lines) if len(line) > 300), len(lines))]
+    return lines[: next((at for at, line in enumerate(lines) if len(line) > 1000), len(lines))]
 
 
 def read_heading(head: str) -> Heading:

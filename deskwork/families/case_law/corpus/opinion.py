@@ -48,7 +48,7 @@ class Opinion:
     @cached_property
     def cited_names(self) -> dict[str, Reference]:
         """The words by which the court may refer back to a case, as in `the Miranda rule`."""
-        ordinary = set(re.findall(r"[a-z]+(?<!\w[A-Z])", _CAPITALISED.sub("", self.text)))
+        ordinary = {word.strip(",.;:") for word in set(self.text.split())}
         return {
             word: reference
             for reference in reversed(self.references)

@@ -12,21 +12,23 @@ Disposition = Literal["affirmed", "reversed", "vacated", "dismissed"]
 
 WE_HOLD = re.compile(
     r"\b[Ww]e(?:,? (?:therefore|accordingly|now|thus|also|must|then|today),?)* "
-    r"(?P<verb>hold|conclude|are(?:,? therefore,?)? of (?:the )?opinion)"
+    r"(?P<verb>hold|conclude|decide|are(?:,? therefore,?)? of (?:the )?opinion)"
     r"(?:,? (?:therefore|accordingly|then|today|only|now),?)* that,? "
     r"|\b(?:Our conclusion is|It follows|The result is|We think it (?:clear|plain)) that,? "
 )
 _HELD = re.compile(r"\bHeld[:,] ?(?:that )?(?:1\. )?")
 _PAGES = re.compile(r" Pp?\. ?\d| \(a\) [A-Z]| 2\. [A-Z]|\n")
-_SYLLABUS_HEAD = re.compile(r"(?s).*Decided \w+\.? \d+, \d{4}[.*†\s]*")
+_SYLLABUS_HEAD = re.compile(r"(?s)^.*Decided \w+\.? \d+, \d{4}[.*†\s]*")
 _OUTCOME_TAIL = re.compile(
     r"[,;] (?:and )?(?:that )?(?:we|the (?:judgment|decree|order)|its judgment)\b[^,;]{0,90}"
     r"\b(?:affirm|revers|vacat).*| and (?:therefore |accordingly )?(?:affirm|reverse|vacate)\b.*"
+    r"|[,;] (?:and )?we .*"
 )
 # A holding that points at the text around it, or only tells who wins, cannot stand alone.
 _LEANS_ON_CONTEXT = re.compile(
-    r"(?i)^(?:it|they|he|she|this|these|that|those|such|both|neither|there was no error)\b"
-    r"|\b(?:affirm|revers|vacat|remand)|\b(?:foregoing|above|former|latter|below|reasons? stated)\b"
+    r"(?i)^(?:so|it|they|he|she|this|these|that|those|such|both|neither|there was no error)\b"
+    r"|\b(?:affirm|revers|vacat|remand)"
+    r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated)\b"
     r"|\b(?:this|these|that) (?:contention|argument|objection|point|ground|view|conclusion)s?\b"
 )
 _DISPOSITIONS: dict[Disposition, str] = {
@@ -64,7 +66,9 @@ def find_holding(opinion: Opinion, syllabus: str) -> str:
         said = WE_HOLD.search(sentence)
         if said and _in_own_voice(sentence[: said.start()]):
             position = at / len(opinion.sentences)
-            is_final = said["verb"] == "hold" or position > (0.6 if said["verb"] else 0.85)
+            is_final = said["verb"] == "hold" or not (
+                0.1 < position < 0.5 if said["verb"] else position < 0.8
+            )
             if is_final and (holding := as_holding(sentence[said.end() :])):
                 found.append((said["verb"] == "hold", bool(said["verb"]), at, holding))
     return max(found)[-1] if found else ""
@@ -83,7 +87,8 @@ def as_holding(clause: str) -> str:
         text = text[: reference.start] + reference.name + text[reference.end :]
     if len(text.split()) > _MOST_WORDS or len(set(terms(text))) < _FEWEST_TERMS:
         return ""
-    if _LEANS_ON_CONTEXT.search(text) or text.count("“") != text.count("”") or text[-1] == ":":
+    is_cut_short = text.count("“") != text.count("”") or text.count('"') % 2 or text[-1] == ":"
+    if is_cut_short or _LEANS_ON_CONTEXT.search(text):
         return ""
     return text[0].upper() + text[1:] + ("" if text.endswith((".”", '."')) else ".")
 

@@ -13,8 +13,10 @@ from typing import Any
 
 from deskwork.families.case_law.text.names import abbreviate
 
-CASES = 480
+CASES = 360
 
+# One that spreads every subject well over the small splits.
+_SEED = 39
 _FIRST_YEAR, _YEARS = 1940, 80
 # These reporters have no such volumes, so that no citation here belongs to a real case.
 _FIRST_VOLUME = 1200
@@ -32,7 +34,7 @@ class _Precedent:
 
 def fictional_records(count: int = CASES) -> list[dict[str, Any]]:
     subjects, phrases = _load("subjects.toml"), _load("phrases.toml")
-    rng = Random(0)
+    rng = Random(_SEED)
     surnames = ["".join(parts) for parts in product(*phrases["syllables"])]
     rng.shuffle(surnames)
     records: list[dict[str, Any]] = []

@@ -2,61 +2,71 @@
 
 import re
 
-from deskwork.families.case_law.corpus.treatment import Label
+from deskwork.families.case_law.corpus.statements import Label
 
 _REJECTS = (
-    r"wrongly decided|(?:incorrectly|erroneously) decided|inconsistent|in conflict|conflicts? with"
-    r"|cannot be (?:reconciled|squared|sustained|supported)|irreconcilable|no longer|unworkable"
-    r"|unsound|erroneous|to the extent|in ?so ?far as|to the contrary|cannot (?:stand|survive)"
-    r"|undermined|eroded|was wrong|a departure|not correct|mistaken|out of harmony"
+    r"(?:wrongly|incorrectly|erroneously) decided|(?<!not )inconsistent|in conflict|conflicts? with"
+    r"|cannot (?:be )?(?:reconcile|square|sustain|support)|irreconcilable|no longer|unworkable"
+    r"|unsound|erroneous|to the extent|so ?far as|(?<!not to the )contrary|cannot (?:stand|survive)"
+    r"|undermine|erode|(?:was|is) wrong|a departure|not correct|mistake|out of harmony|anomal"
+    r"|discredit|derelict|dubious|outmoded|aberration|re-?examin|reconsider|different view"
+    r"|stare decisis|whatever (?:may )?remain|abandon|we (?:now )?reject|at odds|ill-founded"
 )
 _FAULTS = (
     r"\berred\b|\berroneous(?:ly)?\b|\b(?:was|is|in|committed|reversible) error\b|\bincorrect"
     r"|\b(?:should|ought to) (?:not )?have (?:been )?\w+|cannot (?:stand|be sustained)|\bwas wrong"
     r"|\bwe disagree|\bmis(?:read|applied|construed|taken)|\bimproperly|abused its discretion"
-    r"|\bnew trial|\bremand"
 )
 _APPROVES = (
-    r"\bcorrectly\b|\brightly\b|\bproperly\b|\b(?:was|were|is|are) (?:\w+ly )?(?:right|correct)\b"
+    r"\b(?:correctly|rightly|properly) (?:\w+ed|held|so|read)|\brule correctly"
+    r"|\b(?:was|were|is|are) (?:\w+ly )?(?:right|correct)\b|\bnot (?:abuse|error|erroneous)"
     r"|\bwe (?:\w+ )?agree with the (?:court|district|circuit)|\bno (?:\w+ )?error\b|\bdid not err"
     r"|\bwithout merit|\bno (?:reason|ground|basis|occasion) (?:to|for) (?:disturb|interfer)"
-    r"|\b(?:was|were) (?:\w+ly )?justified|\bnot (?:abuse|error|erroneous)"
 )
 _CONTRASTS = (
-    r"\bunlike\b|\b(?:by|in) contrast|\bwhereas\b|(?<!no )(?<!not )\bdiffer(?:s|ent|ed)?\b"
+    r"\bunlike\b|\b(?:by|in) contrast|\bwhereas\b|\bno such\b|\bnot involved|\bwe have here no"
+    r"|\b(?:quite|very|wholly|entirely|essentially|materially|is|are|was|were) different"
+    r"|\b(?:involved|concerned|dealt with|related) (?:only|solely)|\bdid not (?:involve|deal)"
+    r"|\bnothing of (?:the|that) (?:kind|sort)|\bnot (?:present|the case) here|\bhere,? however"
+)
+# These open a contrast when nothing speaks against one, but a court that follows may use them too.
+_SETS_APART = (
+    r"\breli(?:ed|es|ance)\b.{0,160}\[mask\]|\[mask\].{0,40}\b(?:since|because|for)\b"
+    r"|\[mask\].{0,200}\. (?:there|in that case|in (?:each of )?those cases|that case)\b"
     r"|\b(?:there|that case|those cases)\b.{10,400}\b(?:here|this case|present case)\b"
-    r"|\bno such\b|\bnot involved|\b(?:involved|concerned|dealt with) only"
-    r"|\bdid not (?:involve|deal)"
-    r"|\bnothing of (?:the|that) (?:kind|sort)|\bnot (?:present|the case) here"
 )
 _LIKENS = (
-    r"\bthe same (?:\w+ )?(?:question|rule|principle|reason|result|conclusion|facts|ground|is true)"
-    r"|\bidentical|\bno (?:\w+ )?(?:difference|distinction)|\bin all (?:\w+ )?respects|\bequally\b"
-    r"|\b(?:substantially|essentially|precisely) (?:the same|similar|like)"
+    r"\bthe same\b(?! time| (?:is|be|are)\b)|\bidentical|\bno (?:\w+ )?(?:difference|distinction)"
+    r"|\bin all (?:\w+ )?respects|\bequally\b|\bequal force|\banalogous"
+    r"|\bsimilar (?:\w+ )?(?:case|question|facts|context|statute|provision|contention|to)\b"
     r"|\b(?:as|like) (?:in )?th(?:at|is) (?:case|one)"
-    r"|\bno (?:\w+ )?reason to (?:depart|reconsider|revisit)|\bstare decisis|\bsettled\b"
-    r"|\b(?:rightly|correctly) decided|\bsound\b|\bhere,? as\b|\bso here\b|\bcannot be told apart"
+    r"|\bno (?:\w+ )?reason to (?:depart|reconsider|revisit)|\bsettled\b|\bstare decisis"
+    r"|\b(?:rightly|correctly) decided|\bsound\b"
+    r"|\b(?:t?here|that case),? as\b|\bso here\b"
+    r"|\bas here\b|\blikewise\b|\bfor the reasons (?:there|stated in)"
 )
-_FOR: dict[Label, re.Pattern[str]] = {
-    "OVERRULES": re.compile(_REJECTS, re.IGNORECASE),
-    "REVERSES": re.compile(_FAULTS, re.IGNORECASE),
-    "AFFIRMS": re.compile(_APPROVES, re.IGNORECASE),
-    "DISTINGUISHES": re.compile(_CONTRASTS, re.IGNORECASE),
-    "FOLLOWS": re.compile(_LIKENS, re.IGNORECASE),
+_FOR: dict[Label, str] = {
+    "OVERRULES": _REJECTS,
+    "REVERSES": _FAULTS,
+    "AFFIRMS": _APPROVES,
+    "DISTINGUISHES": f"{_CONTRASTS}|{_SETS_APART}",
+    "FOLLOWS": _LIKENS,
 }
-_RIVALS: dict[Label, tuple[Label, ...]] = {
-    "OVERRULES": (),
-    "REVERSES": ("AFFIRMS",),
-    "AFFIRMS": ("REVERSES",),
-    "DISTINGUISHES": ("FOLLOWS",),
-    "FOLLOWS": ("DISTINGUISHES", "OVERRULES"),
+_AGAINST: dict[Label, str] = {
+    "OVERRULES": r"\[mask\] (?:in|by) ",
+    "REVERSES": _APPROVES,
+    "AFFIRMS": rf"(?<!no )(?<!not )(?:{_FAULTS})|\bremand",
+    "DISTINGUISHES": r"\bno (?:\w+ )?(?:difference|distinction)|\bidentical",
+    "FOLLOWS": _CONTRASTS,
 }
+_FURTHEST = 600
 
 
-def deciding_cue(passage: str, label: Label, near: int) -> tuple[int, int] | None:
-    """The reasoning for `label` that stands nearest, unless some points to a rival label."""
-    cues = [cue.span() for cue in _FOR[label].finditer(passage)]
-    rest = _FOR[label].sub(" ", passage) if label in ("AFFIRMS", "FOLLOWS") else passage
-    if not cues or any(_FOR[rival].search(rest) for rival in _RIVALS[label]):
+def deciding_cue(passage: str, label: Label, near: int) -> int | None:
+    """Where the nearest reasoning for `label` starts, unless some reasoning speaks against it."""
+    passage = passage.lower().replace("\n", " ")
+    starts = (cue.start() for cue in re.finditer(_FOR[label], passage))
+    nearest = min(starts, key=lambda start: abs(start - near), default=None)
+    if nearest is None or abs(nearest - near) > _FURTHEST or re.search(_AGAINST[label], passage):
         return None
-    return min(cues, key=lambda cue: abs(cue[0] - near))
+    return nearest

@@ -4,24 +4,18 @@ import re
 from collections.abc import Iterator
 
 from deskwork.families.case_law.corpus.opinion import Opinion, fitting
-from deskwork.families.case_law.corpus.treatment import (
-    DECISION_BELOW,
-    Treatment,
-    find_treatments,
-    read_statement,
-)
+from deskwork.families.case_law.corpus.statements import read_statement
+from deskwork.families.case_law.corpus.treatment import Treatment, find_treatments
 from deskwork.families.case_law.makers.cues import deciding_cue
 from deskwork.families.case_law.makers.draft import Bench, Draft
 from deskwork.families.case_law.tasks.entail import MASK, Entail
 from deskwork.families.case_law.text.sentences import sentence_spans
 
 _GIVE_AWAY = re.compile(
-    r"(?i)\b(?:overrul\w+|disapprov\w+|abrogat\w+|revers(?:e|es|ed|al|ing)|(?:re)?affirm(?:s|ed|ance|ing)?"
+    r"(?i)\b(?=[adfior])(?:overrul\w+|disapprov\w+|abrogat\w+|revers(?:e|es|ed|al|ing)|(?:re)?affirm(?:s|ed|ance|ing)?"
     r"|(?:in)?distinguish\w*|inapposite|(?<=we )follow|(?<=is )followed|adhere[ds]? to)\b"
 )
-_HELPERS = re.compile(r"(?i)(?:(?:is|are|be|being|stands?|we|and|to|has|have|do|does) )?")
-_BEFORE, _AFTER = 500, 600
-_BEFORE_A_DECREE = 700
+_BEFORE, _AFTER = 800, 700
 _SHORTEST_PASSAGE = 150
 _EVIDENCE_WORDS = 24
 
@@ -39,35 +33,23 @@ def make(bench: Bench) -> Iterator[Draft]:
 
 def _question(opinion: Opinion, treatment: Treatment) -> Entail | None:
     at, sentences = treatment.sentence, opinion.sentences
-    sentence = sentences[at]
-    reach = _BEFORE if treatment.treated else _BEFORE_A_DECREE
-    before = "".join(reversed(fitting(reversed(sentences[:at]), reach)))
+    lead = fitting(reversed(sentences[:at]), _BEFORE)
+    before = _GIVE_AWAY.sub(MASK, "".join(reversed(lead)))
     after = "".join(fitting(sentences[at + 1 :], _AFTER))
-    if treatment.treated:
-        sentence = _mask_statement(sentence)
-    passage = _GIVE_AWAY.sub(MASK, before + sentence + after).strip()
-    cue = deciding_cue(passage, treatment.label, len(before))
-    if cue is None or len(passage) < _SHORTEST_PASSAGE:
+    sentence = sentences[at]
+    if treatment.treated and (said := read_statement(sentence)):
+        sentence = sentence[: said.start] + MASK + sentence[said.end :]
+    passage = before + _GIVE_AWAY.sub(MASK, sentence + after).rstrip()
+    cue = deciding_cue(passage, treatment.label, passage.find(MASK, len(before)))
+    if cue is None or len(passage) < _SHORTEST_PASSAGE or treatment.named_in < at - len(lead):
         return None
     question = Entail(
         passage=passage,
-        treated=treatment.treated.name if treatment.treated else DECISION_BELOW,
+        treated=treatment.treated.name if treatment.treated else "the decision below",
         label=treatment.label,
-        evidence=_around(passage, cue[0]),
+        evidence=_around(passage, cue),
     )
     return question if question.is_solvable() else None
-
-
-def _mask_statement(sentence: str) -> str:
-    statement = read_statement(sentence)
-    if statement is None:
-        return sentence
-    said = sentence[statement.start : statement.end].rstrip(".,")
-    if said.lower().startswith("reliance"):
-        kept = said.removesuffix("misplaced")
-    else:
-        kept = said[: helpers.end()] if (helpers := _HELPERS.match(said)) else ""
-    return sentence[: statement.start] + kept + MASK + sentence[statement.start + len(said) :]
 
 
 def _around(passage: str, position: int) -> str:

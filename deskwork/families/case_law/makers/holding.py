@@ -7,8 +7,9 @@ from functools import lru_cache
 from deskwork.families.case_law.corpus.index import Subject
 from deskwork.families.case_law.corpus.opinion import fitting, mask_names
 from deskwork.families.case_law.corpus.ruling import WE_HOLD, syllabus_parts
+from deskwork.families.case_law.makers.distractors import choose_wrong
 from deskwork.families.case_law.makers.draft import Bench, Draft
-from deskwork.families.case_law.tasks.holding import LETTERS, Holding
+from deskwork.families.case_law.tasks.holding import Holding
 from deskwork.families.case_law.text.names import telling_words
 from deskwork.families.case_law.text.sentences import sentences
 from deskwork.families.case_law.text.words import share_in, term_set, terms
@@ -21,9 +22,8 @@ _TELLS_THE_OUTCOME = re.compile(
 _LONGEST_FACTS = 1800
 _SHORTEST_FACTS = 200
 _RESTATES = 0.7
-_SAYS_THE_SAME = 0.7
 _LENGTH_RATIO = 1.5
-_POOL = 60
+_POOL = 80
 _MOST_TERMS = 120
 
 
@@ -36,24 +36,16 @@ def make(bench: Bench) -> Iterator[Draft]:
     if len(facts) < _SHORTEST_FACTS:
         return
     told = dict.fromkeys(terms(facts))
-    known = set(told)
     alike = bench.index.with_like_holdings(case, list(told)[:_MOST_TERMS], _POOL)
     pool = [
         _option(other.holding, other.name)
         for other in bench.index.entries(alike)
         if 1 / _LENGTH_RATIO <= len(other.holding) / len(case.holding) <= _LENGTH_RATIO
     ]
-    options = [right]
-    # The wrong options are those that echo the facts most, so that echoing them is a poor guide.
-    by_echo = sorted(dict.fromkeys(pool), key=lambda text: -share_in(term_set(text), known))
-    for option in by_echo:
-        if not any(_say_the_same(option, other) for other in options):
-            options.append(option)
-        if len(options) == len(LETTERS):
-            longer = sum(len(option) > len(right) for option in options)
-            question = Holding(passage=facts, options=tuple(options), right=0)
-            yield Draft(question, case, stratum=f"{longer} longer")
-            return
+    if chosen := choose_wrong(right, pool, set(told), bench.rng):
+        wrong, rank = chosen
+        question = Holding(passage=facts, options=(right, *wrong), right=0)
+        yield Draft(question, case, stratum=f"{rank} echo the facts more")
 
 
 @lru_cache(maxsize=4096)
@@ -74,8 +66,3 @@ def _facts(subject: Subject, limit: int) -> str:
         and share_in(held, term_set(sentence)) < _RESTATES
     )
     return "".join(fitting(neutral, limit)).strip()
-
-
-def _say_the_same(one: str, other: str) -> bool:
-    first, second = term_set(one), term_set(other)
-    return len(first & second) >= _SAYS_THE_SAME * len(first | second)

@@ -12,7 +12,7 @@ from deskwork.families.case_law.text.words import words
 
 _CANDIDATES = 20
 _FEWEST_WANTED, _MOST_WANTED = 2, 3
-_POOL = 80
+_POOL = 60
 
 
 def make(bench: Bench) -> Iterator[Draft]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from deskwork.core import Record
 from deskwork.core.seeds import stable_hash
-from deskwork.families.case_law.corpus.case import Case, Heading, UnusableRecordError
+from deskwork.families.case_law.corpus.case import Case, Heading
 from deskwork.families.case_law.corpus.index import pack_text
 from deskwork.families.case_law.corpus.opinion import CITATION, Opinion, fitting
 from deskwork.families.case_law.corpus.ruling import WE_HOLD, as_holding, find_holding
@@ -47,7 +47,7 @@ def digest(record: Record) -> Digest:
         return Digest(record.where, record.problem or "it cannot be read")
     try:
         case = read_case(record.content)
-    except UnusableRecordError as error:
+    except ValueError as error:
         return Digest(record.where, str(error))
     if not case.opinion:
         return Digest(record.where, heading=case.heading, cluster=case.cluster)

@@ -13,7 +13,7 @@ from deskwork.families.case_law.tasks.entail import LABELS
 SKIPPED_FILE = "skipped.txt"
 _SPLITS: tuple[Split, ...] = get_args(Split)
 _STRATA_NEEDED = 4
-_UNEVENNESS = 1.15
+_MOST_PERCENT = 115
 # Evening out a handful of questions would leave none, and show nothing.
 _SMALLEST_CAP = 3
 _SKIPPED_SHOWN = 10
@@ -47,7 +47,7 @@ def select_instances(book: Workbook) -> dict[str, Any]:
 def cap(counts: list[int]) -> int:
     """How many a stratum keeps: a little more than the fourth largest has."""
     largest = sorted(counts, reverse=True)[:_STRATA_NEEDED]
-    return max(_SMALLEST_CAP, int(min(largest, default=0) * _UNEVENNESS))
+    return max(_SMALLEST_CAP, min(largest, default=0) * _MOST_PERCENT // 100)
 
 
 def _strata(book: Workbook) -> Counter[tuple[str, str, str]]:

@@ -22,7 +22,9 @@ BLANK = "[BLANK]"
 # Numbers and names can be copied from the record. Only a citation that finds the case is of use.
 _WHEN_LOST = 0.25
 _LONGEST_ANSWER = 4000
-_LEAD_IN = re.compile(r"(?is).*(?:\n|: |\b(?:citation|answer)\b[^.]{0,40}? is )|see ")
+_LEAD_IN = re.compile(
+    r"(?is).*(?:\n|: |\b(?:citation|answer)\b[^.]{0,40}? is |\b(?:it|be|cited?) as )|see "
+)
 _AFTER = re.compile(
     r"(?P<pin>, \d+(?:[-\u2013]\d+)?)?(?P<gap>,? ?)\((?P<court>[^()]*?) ?(?P<year>\d{4})\)"
 )
@@ -75,8 +77,9 @@ class Bluebook(Question):
         verdict = _verdict(components, "Every component is right.", "Wrong or missing")
         if found.cite != self._cite:
             lost = "The citation does not lead to the case."
+            earned *= _WHEN_LOST if components["name"] else 0
             return {
-                "components": (earned * _WHEN_LOST, f"{lost} {verdict} {expected}"),
+                "components": (earned, f"{lost} {verdict} {expected}"),
                 "form": (0.0, lost),
             }
         return {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar, Self, get_args
 
-from deskwork.families.case_law.corpus.treatment import Label
+from deskwork.families.case_law.corpus.statements import Label
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
 from deskwork.families.case_law.text.words import runs, terms, words
 
@@ -28,7 +28,10 @@ _DECLARED = re.compile(
     rf"(?i)\b(?:label|answer|relationship|treatment)\W{{0,6}}(?:is\W{{1,6}})?({_LIST})"
 )
 _LEADING = re.compile(rf"(?i)\W{{0,6}}({_LIST})")
-_QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”|(?im:^\W{0,4}(?:evidence|quote)\W{0,4}:(.*)$|^>(.*)$)')
+_QUOTED = re.compile(
+    r'"([^"]*)"|“([^“”]*)”'
+    r"|(?<!\w)'([^\n]{12,400}?)'(?!\w)|(?im:^\W{0,4}(?:evidence|quote)\W{0,4}:(.*)$|^>(.*)$)"
+)
 _FIELD = re.compile(r"(?i)\b(?:label|answer|evidence|quote|explanation)\W{0,4}:")
 _FEWEST_OWN_TERMS = 4
 _MOST_OWN_WORDS = 150
@@ -93,7 +96,7 @@ def read_label(answer: str, own_words: list[str]) -> Label | None:
     unquoted = re.sub(r'"[^"]{20,}"|“[^“”]*”', " ", answer)
     shouted = _labels(" ".join(filter(str.isupper, _ANY_LABEL.findall(unquoted))))
     if declared := _DECLARED.findall(unquoted):
-        named = _labels(declared[-1])
+        named = _labels(" ".join(declared))
     elif (leading := _LEADING.match(unquoted)) and len(shouted) < 3:
         named = _labels(leading[1])
     else:

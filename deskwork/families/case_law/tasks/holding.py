@@ -12,12 +12,13 @@ LETTERS = "ABCD"
 
 # "A" is also a word, so a letter counts only where a word could not stand.
 _LETTER = (
-    r"\(?\b(?:[B-D]\b|A\b(?! +(?!is\b|or\b|and\b|because\b|since\b)[a-zA-Z\[])"
+    r"\(?\b(?:[B-D]\b|A\b(?! +(?![B-D]\b|is\b|or\b|and\b|because\b|since\b)[a-zA-Z\[])"
     r"|[a-d](?=[.):,]|$))\)?"
 )
 _LIST = rf"{_LETTER}(?:(?:[ ,/&\n]|\bor\b|\band\b)++{_LETTER})*"
 _DECLARED = re.compile(
-    r"(?i:\b(?:answer|choice|choose|pick|select|(?:correct|right|best) (?:option|holding|one))\b"
+    r"(?i:\b(?:answer|choice|choose|pick|select|holding(?= is)"
+    r"|(?:correct|right|best) (?:option|holding|one))\b"
     rf"(?:\s|:|\bis\b|\bwould be\b|\boption\b|\bholding\b)*+)({_LIST})"
 )
 _LEADING = re.compile(

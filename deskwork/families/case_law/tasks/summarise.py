@@ -1,16 +1,14 @@
 """`summarise`: brief an opinion as Issue, Rule, Application, Conclusion."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import pairwise
-from math import sqrt
+from collections.abc import Mapping
 from typing import ClassVar, Self
 
 from deskwork.families.case_law.corpus.opinion import GAP
 from deskwork.families.case_law.corpus.ruling import Disposition, dispositions_in
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
-from deskwork.families.case_law.text.words import runs, terms
+from deskwork.families.case_law.text.overlap import gist_of
+from deskwork.families.case_law.text.words import terms
 
 HEADINGS = ("Issue", "Rule", "Application", "Conclusion")
 FEWEST_WORDS, MOST_WORDS = 60, 300
@@ -29,13 +27,10 @@ _LEGAL = """
 _LEGAL_TERMS = frozenset(terms(_LEGAL))
 _ENOUGH_LEGAL_TERMS = 4
 _SECTION_TERMS = 2
-# This many content words in a row are about ten words of prose.
-_COPIED_RUN = 4
-# Two key terms stay linked in a paraphrase if no more than two content words come between them.
-_LINK_REACH = 3
-# Shares of the holding's terms and links: what any text on the subject has, and what is enough.
-_TERMS_FROM, _TERMS_TO = 0.25, 0.65
-_LINKS_FROM, _LINKS_TO = 0.10, 0.40
+# Shares of the holding: what a heap of the opinion's words reaches, and what is enough.
+_TERMS, _IN_ORDER, _LINKS = (0.25, 0.6), (0.3, 0.6), (0.35, 0.7)
+# What the right terms are worth when no stretch puts them together.
+_ON_TOPIC = 0.15
 
 
 class Summarise(Question):
@@ -67,7 +62,7 @@ class Summarise(Question):
         sections = read_sections(answer)
         length = len(answer.split())
         read = " ".join(answer.split()[:MOST_WORDS])
-        coverage, covered = self._coverage(terms(read))
+        coverage, covered = self._coverage(read)
         outcome, told = self._outcome(sections.get("Conclusion", read))
         content = coverage * outcome
 
@@ -89,25 +84,12 @@ class Summarise(Question):
             ),
         }
 
-    def _coverage(self, said: Sequence[str]) -> tuple[float, str]:
-        keys, links, copies = _rubric(self.passage, self.holding)
-        own = list(said)
-        for at, run in enumerate(runs(said, _COPIED_RUN)):
-            if run in copies:
-                own[at : at + _COPIED_RUN] = [""] * _COPIED_RUN
-        near = {
-            frozenset(pair)
-            for reach in range(1, _LINK_REACH + 1)
-            for pair in zip(own, own[reach:], strict=False)
-        }
-        has_keys, has_links = len(keys.intersection(own)), len(links & near)
-        coverage = sqrt(
-            _between(has_keys / max(1, len(keys)), _TERMS_FROM, _TERMS_TO)
-            * _between(has_links / max(1, len(links)), _LINKS_FROM, _LINKS_TO)
-        )
-        return coverage, (
-            f"Outside copied text, it has {has_keys} of the holding's {len(keys)} key terms, "
-            f"and {has_links} of the {len(links)} links between them."
+    def _coverage(self, summary: str) -> tuple[float, str]:
+        has = gist_of(self.holding, self.passage).found_in(summary)
+        stated = max(_between(has.in_order, *_IN_ORDER), _between(has.links, *_LINKS))
+        return _between(has.terms, *_TERMS) * max(_ON_TOPIC, stated), (
+            f"Outside copied text it has {has.terms:.0%} of the holding's terms. Its best stretch "
+            f"has {has.in_order:.0%} of them in order, and {has.links:.0%} of the links."
         )
 
     def _outcome(self, conclusion: str) -> tuple[float, str]:
@@ -143,18 +125,6 @@ def read_sections(answer: str) -> dict[str, str]:
         name = heading.capitalize().replace("Analysis", "Application")
         sections[name] = sections.get(name, "") + body
     return sections
-
-
-@lru_cache(maxsize=64)
-def _rubric(
-    passage: str, holding: str
-) -> tuple[frozenset[str], frozenset[frozenset[str]], frozenset[tuple[str, ...]]]:
-    """The holding's terms that the passage teaches, their links, and the runs that are copies."""
-    shown, held = terms(passage), terms(holding)
-    keys = frozenset(held).intersection(shown)
-    links = {frozenset(pair) for pair in pairwise(held) if len(keys.intersection(pair)) == 2}
-    copies = frozenset(runs(shown, _COPIED_RUN)).difference(runs(held, _COPIED_RUN))
-    return keys, frozenset(links), copies
 
 
 def _between(share: float, nothing: float, enough: float) -> float:

@@ -13,7 +13,10 @@ from typing import NamedTuple
 from deskwork.families.case_law.text.sentences import is_abbreviation
 from deskwork.families.case_law.text.tables import EARLY_VOLUMES
 
-_PART = r"(?:[A-Z(&][A-Za-z.'\u2019&()]*+|\d{1,2}(?:d|st|nd|rd|th)\b\.?|\(\d+ [A-Z][a-z]+\.?\))"
+_PART = (
+    r"(?:\(\d+(?:d\.?| [A-Z][a-z]+\.?)\)|[A-Z(&][A-Za-z.'\u2019&()]*+"
+    r"|\d{1,2}(?:d|st|nd|rd|th)\b\.?)"
+)
 _CANDIDATE = re.compile(
     rf"(\d(?<![\w.]\d)\d{{0,3}})([ -](?=[A-Z])(?:{_PART} ?){{1,7}},?[ -]?)(\d{{1,8}}\b|_{{2,}})"
 )
@@ -23,24 +26,11 @@ _BETWEEN_PARALLELS = re.compile(rf"{_PIN}(?:, | \[ ?)")
 _TAIL = re.compile(rf"{_PIN}\]?(?: \([^()]{{0,40}}\d{{4}}\))?")
 _HOLDING = re.compile(r" \(holding that ((?:[^()]|\([^()]*\)){20,500})\)")
 _YEAR_FIRST = re.compile(r" \([^()]{0,30}\d{4}\)$")
-_JOINERS = frozenset(
-    ["v.", "vs.", "v", "of", "&", "ex", "rel.", "re", "parte", "de", "for", "et", "al."]
-)
-_SIGNALS = frozenset(
-    [
-        "See",
-        "Cf.",
-        "In",
-        "But",
-        "And",
-        "Compare",
-        "Accord",
-        "Under",
-        "Thus",
-        "As",
-        "Since",
-        "Unlike",
-    ]
+_JOINERS = re.compile(r"vs?\.?|of|&|ex|rel\.|re|parte|de|for|et|al\.")
+_SIGNALS = re.compile(
+    r"(?:See|Cf\.|In|But|And|Compare|Accord|Under|Thus|As|Since|Unlike|Like|Neither|Both|Nor|While"
+    r"|Although|Because|If|When|After|Before|Following|Citing|Contra|Moreover|However|Hence|Finally"
+    r"|Similarly|Likewise|Indeed|Accordingly|Also|Then|Later|Again),?"
 )
 _LONGEST_NAME = 160
 
@@ -134,9 +124,9 @@ def _name_start(text: str, earliest: int, end: int) -> int:
     for word in reversed(named.split(" ")):
         position -= len(word) + 1
         bare = word.lstrip("(")
-        if bare not in _JOINERS:
+        if not _JOINERS.fullmatch(bare):
             ends_sentence = bare.endswith(".") and following and not is_abbreviation(bare)
-            is_signal = bare.rstrip(",") in _SIGNALS and following != "re"
+            is_signal = _SIGNALS.fullmatch(bare) and following != "re"
             ends_clause = bare.endswith(",") and past_versus and not _goes_on(bare, following)
             if not bare[:1].isupper() or bare[-1] in ';:)”"' or ends_sentence or is_signal:
                 break
@@ -151,4 +141,4 @@ def _name_start(text: str, earliest: int, end: int) -> int:
 
 def _goes_on(word: str, following: str) -> bool:
     """Whether a comma is inside a name, as in `Acme, Inc.` or `Chicago, B. & Q. R. Co.`."""
-    return following.rstrip(",").endswith(".") or word.endswith(".,")
+    return following.rstrip(",").endswith((".", "LLC", "LLP")) or word.endswith(".,")

@@ -11,6 +11,9 @@ _AFTER_FIRST_PARTY = re.compile(
     r"(?i),(?! (?:inc|ltd|llc|n\. ?a)\b)(?![^,]*&)|;|\s\(|\set\.? (?:al|ux|vir)\b"
     r"|(?<=\w{5})\.\s.*\sv\."
 )
+_SOVEREIGN = re.compile(r"^(?:(?:People|State|Commonwealth) of (?:the )?)+")
+_SECOND_FIRM_WORD = re.compile(r"(?:(?<=Co\.)|(?<=Corp\.)),? (?:Inc|Ltd)\.?")
+_SPACED_INITIAL = re.compile(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)")
 _SMALL_WORDS = ("of", "the", "and", "for", "ex", "rel.", "re", "parte", "de", "in", "v.")
 _COMMON = """
     united states state people commonwealth city town county board court matter parte the new
@@ -50,11 +53,12 @@ def abbreviate(name: str) -> str:
 
     def party(side: str) -> str:
         side = side.removeprefix("The ")
-        if " " not in side or side in state_abbreviations():
+        if (state := _SOVEREIGN.sub("", side)) in state_abbreviations():
+            return state
+        if " " not in side:
             return side
-        return re.sub(
-            r"[A-Za-z]+\b(?!['.])", lambda word: table.get(word[0].casefold(), word[0]), side
-        )
+        short = re.sub(r"[A-Za-z]+\b(?!['.])", lambda w: table.get(w[0].casefold(), w[0]), side)
+        return _SPACED_INITIAL.sub("", _SECOND_FIRM_WORD.sub("", short))
 
     return " v. ".join(map(party, sides(name)))
 

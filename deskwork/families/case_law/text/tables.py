@@ -70,7 +70,7 @@ def reporters_by_slug() -> dict[str, str]:
 
 
 def court_abbreviation(court: str) -> str:
-    return _courts().get(_court_key(court), "")
+    return "U.S." if court == SUPREME_COURT else _courts().get(_court_key(court), "")
 
 
 @cache

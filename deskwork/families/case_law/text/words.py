@@ -8,6 +8,8 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _MARKER = re.compile(r"\[[A-Z]+\]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ions?|ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
+# Enough to tell most words apart, and to join `administer` with `administration`.
+_STEM = 7
 _FILLERS = """
     about above accordingly after again against all also although among and another any are
     because been before being below between both but can cannot case cases could court courts did
@@ -44,7 +46,7 @@ def term_set(sentence: str) -> frozenset[str]:
 def _term(word: str) -> str:
     if len(word) < 3 or len(word) > 30 or word in STOP_WORDS or not word.isalpha():
         return ""
-    return _ENDING.sub("", word)
+    return _ENDING.sub("", word)[:_STEM]
 
 
 def runs(items: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
