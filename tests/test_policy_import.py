@@ -111,6 +111,12 @@ def test_the_positive_label_matches_in_any_spelling(build, yes, no, positive):
     assert summary["violations"] == sum(row[-1] == "yes" for row in claims())
 
 
+def test_a_rare_word_among_noes_may_be_the_positive_label(build):
+    rows = [[*row[:-1], "chargeback" if row[1] > 840 else "no"] for row in claims(400)]
+    summary = build(rows, positive="chargeback").manifest.summary
+    assert summary["violations"] == sum(row[1] > 840 for row in rows) < 40
+
+
 def test_ids_constants_and_free_text_are_no_fields(build):
     header = [*HEADER, "ticket", "userId", "year", "note"]
     rows = [

@@ -73,7 +73,8 @@ def _violations(
 ) -> list[bool]:
     meanings = {cell: _meaning(cell) for cell in set(cells)}
     wanted = _meaning(positive)
-    yes_or_no = sum(meanings[cell] in (True, False) for cell in cells) > 0.9 * len(cells)
+    truths = sum(meanings[cell] in (True, False) for cell in cells)
+    yes_or_no = wanted in (True, False) and truths > 0.9 * len(cells)
     for line, cell in zip(table.lines, cells, strict=True):
         if cell is None or (yes_or_no and isinstance(meanings[cell], str)):
             problem = "the label is empty" if cell is None else f"{quote(cell)} is not yes or no"
