@@ -133,6 +133,8 @@ def test_abbreviations_end_no_sentence():
         ("STATE OF OHIO v. FEN MANUFACTURING CO., Inc.", "Ohio v. Fen Mfg. Co."),
         ("FEN, T. & S. F. RY. CO. v. UNITED STATES.", "Fen, T. & S.F. Ry. Co. v. United States"),
         ("In re QUILL", "In re Quill"),
+        ("CITY OF OHIO v. QUILL. SAME v. MARN.", "City of Ohio v. Quill"),
+        ("NEW YORK GENERAL UTILITIES CO. v. NEW YORK", "N.Y. Gen. Utils. Co. v. New York"),
     ],
 )
 def test_a_caption_becomes_a_citation_name(caption, name):
@@ -153,6 +155,7 @@ RULE = "common carrier must insure perishable freight against every ordinary del
     ("opinion", "syllabus", "found"),
     [
         (BODY, f"Facts. Held: 1. A {RULE}. Pp. 2-4. (a) More.", True),
+        (BODY, f"Held: It is reversed. JUSTICE MARN concluded that a {RULE}.", True),
         (f"We therefore hold that a {RULE}, and we affirm.", "", True),
         (f"If we hold that a {RULE}, trade will end.", "", False),
         (f"We do not hold that a {RULE}.", "", False),

@@ -87,6 +87,7 @@ CITATION = "Quill v. Fen Mfg. Co., 1201 F.2d 17 (2d Cir. 1950)"
         (f"See {CITATION}.", 0.99),
         (f"I would cite it as {CITATION}.", 0.99),
         (CITATION.replace("17", "17, 19"), 0.99),
+        (CITATION.replace("Mfg.", "Manuf'g"), 0.99),
         (CITATION.replace("Mfg. Co.", "Manufacturing Company"), 0.95),
         (CITATION.replace("Quill", "Ada Quill"), 0.95),
         (CITATION.replace("F.2d", "F. 2d"), 0.95),

@@ -140,6 +140,7 @@ CHEATS: dict[str, Cheat] = {
             "every letter at once": lambda seen, rng: "A, B, C or D",
             "the longest option": _option(-1, _length),
             "the second longest option": _option(-2, _length),
+            "the second shortest option": _option(1, _length),
             "the shortest option": _option(0, _length),
             "the option that echoes the facts most": _option(-1, _echo),
             "the option that echoes the facts least": _option(0, _echo),

@@ -17,6 +17,7 @@ WE_HOLD = re.compile(
     r"|\b(?:Our conclusion is|It follows|The result is|We think it (?:clear|plain)) that,? "
 )
 _HELD = re.compile(r"\bHeld[:,] ?(?:that )?(?:1\. )?")
+_PLURALITY = re.compile(r"^(?:THE CHIEF )?JUSTICE\b.{0,200}?\bconclud(?:ed|ing)\b.{0,40}?\bthat,? ")
 _PAGES = re.compile(r" Pp?\. ?\d| \(a\) [A-Z]| 2\. [A-Z]|\n")
 _SYLLABUS_HEAD = re.compile(r"(?s)^.*Decided \w+\.? \d+, \d{4}[.*†\s]*")
 _OUTCOME_TAIL = re.compile(
@@ -28,7 +29,7 @@ _OUTCOME_TAIL = re.compile(
 _LEANS_ON_CONTEXT = re.compile(
     r"(?i)^(?:so|it|they|he|she|this|these|that|those|such|both|neither|there was no error)\b"
     r"|\b(?:affirm|revers|vacat|remand)"
-    r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated)\b"
+    r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated|well taken|merit|(?-i:JUSTICE))\b"
     r"|\b(?:this|these|that) (?:contention|argument|objection|point|ground|view|conclusion)s?\b"
 )
 _DISPOSITIONS: dict[Disposition, str] = {
@@ -59,7 +60,7 @@ def find_holding(opinion: Opinion, syllabus: str) -> str:
     """The syllabus's `Held:`, or else the court's own sentence, if either stands alone."""
     held = _PAGES.split(syllabus_parts(syllabus)[1], maxsplit=1)[0]
     for sentence in sentences(held)[:2]:
-        if holding := as_holding(sentence):
+        if holding := as_holding(_PLURALITY.sub("", sentence)):
             return holding
     found = []
     for at, sentence in enumerate(opinion.sentences):

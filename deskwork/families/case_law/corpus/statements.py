@@ -53,7 +53,7 @@ _DOUBTED = re.compile(
     r"\b(?:not|never|no|nor|neither|none|cannot|hardly|whether|if|unless|until|would|might|without"
     r"|need|declin\w+|refus\w+|ask\w*|urg\w+|invit\w+|argu\w+|contend\w*|contention|suggest\w*"
     r"|insist\w*|request\w*|said|says?|seek\w*|sought|attempt\w*|thought|held|dissent\w*"
-    r"|reluctan\w+|claim(?:s|ed)? that|power|intent\w*|intended|even though|were to)\b"
+    r"|reluctan\w+|claim(?:s|ed)? that|power|intent\w*|intended|even though|were to|courts? that)\b"
 )
 _SOMEONE_ELSE_SAYS = re.compile(r"\b(?:argue[sd]?|contend(?:s|ed)?|urge[sd]?|insists?|hinges on)\b")
 # "To the extent that it suggests otherwise, ..." sets a scope, and casts no doubt.
@@ -86,7 +86,8 @@ def read_statement(sentence: str) -> Statement | None:
     for label, pattern in _PATTERNS:
         for said in pattern.finditer(text):
             before = text[max(0, said.start() - _LONGEST_LEAD) : said.start()]
-            if _DOUBTED.search(_SCOPE.sub("", before)[-_CLAUSE:].rpartition(";")[2]):
+            clause = re.split(";|, and (?=.{8})", _SCOPE.sub("", before)[-_CLAUSE:])[-1]
+            if _DOUBTED.search(clause):
                 continue
             if label == "OVERRULES" and _rules_on_a_request(said):
                 continue

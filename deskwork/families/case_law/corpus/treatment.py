@@ -8,6 +8,7 @@ from deskwork.families.case_law.corpus.opinion import Opinion
 from deskwork.families.case_law.corpus.ruling import find_disposition
 from deskwork.families.case_law.corpus.statements import Label, Statement, read_statement
 from deskwork.families.case_law.text.citations import Reference
+from deskwork.families.case_law.text.names import telling_words
 
 _TAKES_AN_OBJECT = re.compile(
     r"(?i)(?:\b(?:by|of|from|like|unlike|rule|principle|doctrine|adher\w+ to|overrule|disturb)"
@@ -26,8 +27,10 @@ _POINTS_BACK = re.compile(
     r"(?! at bar| before us| below)[^,;]{0,40}$"
 )
 _PRONOUN = re.compile(r"(?i)\b(?:it|they)\b[\w, ]{0,40}$")
+# Its citation stands in a footnote.
+_UNCITED = re.compile(r"(?<![.&] )\b[A-Z][a-z]+ v\. [A-Z][a-z]+(?=,| [a-z])")
 _IN_A_LIST = re.compile(r"[,; ]*(?:supra[,; ]*)?(?:and|v\.)? ?")
-_ENDS_THE_SUBJECT = re.compile(r"\b(?:that|but|while|which we)\b|;")
+_ENDS_THE_SUBJECT = re.compile(r"\b(?:(?<!extent )that|but|while|which we)\b|;")
 _SUBJECT_TO_VERB = re.compile(
     r"(?: [A-Z][\w.]*| v\.)*(?: (?:cases?|decisions?|holding|ruling|opinion))?"
     r"(?:,[^;]{0,160},|[, ]*(?:relied|(?:up)?on which|cited)[^;]{0,100}?)?,?"
@@ -87,6 +90,12 @@ def _mentions(opinion: Opinion, at: int) -> list[_Mention]:
     sentence, offset = opinion.sentences[at], opinion.spans[at][0]
     cited = [ref for ref in opinion.references_in(at) if ref.name]
     full = [_Mention(ref.start - offset, ref.end - offset, ref) for ref in cited]
+    full += [
+        _Mention(*name.span(), Reference(0, 0, name[0], (), ""))
+        for name in _UNCITED.finditer(sentence)
+        if not any(start < name.end() and name.start() < end for start, end, _ in full)
+        and not telling_words(name[0]) & opinion.cited_names.keys()
+    ]
     short = [
         _Mention(*word.span(), case)
         for word in re.finditer(r"[A-Z][A-Za-z]+", sentence)

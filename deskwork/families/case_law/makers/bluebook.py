@@ -12,7 +12,7 @@ from deskwork.families.case_law.tasks.bluebook import BLANK, Bluebook
 from deskwork.families.case_law.tasks.question import CaseRecord
 from deskwork.families.case_law.text import tables
 from deskwork.families.case_law.text.citations import Cite, Reference
-from deskwork.families.case_law.text.names import abbreviate, sides
+from deskwork.families.case_law.text.names import abbreviate, sides, telling_words
 
 _MOST_A_CASE = 2
 _MOST_TRIES = 8
@@ -39,7 +39,11 @@ def _question(opinion: Opinion, reference: Reference, heading: Heading) -> Blueb
         return None
     passage = _blanked(opinion, reference)
     repeats_it = re.search(rf"\b{cite.volume} {re.escape(cite.reporter[0])}", passage)
-    if repeats_it or not _SHORTEST_PASSAGE <= len(passage) <= _LONGEST_PASSAGE:
+    before, _, after = passage.partition(BLANK)
+    is_ragged = re.match(r" ?\(?\d", after) or any(
+        word in before[-30:].casefold() for word in telling_words(heading.name)
+    )
+    if repeats_it or is_ragged or not _SHORTEST_PASSAGE <= len(passage) <= _LONGEST_PASSAGE:
         return None
     record = CaseRecord(
         caption=heading.caption,
@@ -66,6 +70,7 @@ def _agree(reference: Reference, heading: Heading) -> bool:
     in_caption = fold(abbreviate(heading.caption.title()) + heading.caption)
     return (
         len(heading.caption) <= _LONGEST_CAPTION
+        and heading.caption.count(" v. ") <= 1
         and len(sides(reference.name)) == len(parties)
         and bool(reference.name)
         and all(fold(word) in in_caption for party in parties for word in party.split())

@@ -7,18 +7,20 @@ from deskwork.families.case_law.corpus.statements import Label
 _REJECTS = (
     r"(?:wrongly|incorrectly|erroneously) decided|(?<!not )inconsistent|in conflict|conflicts? with"
     r"|cannot (?:be )?(?:reconcile|square|sustain|support)|irreconcilable|no longer|unworkable"
+    r"|incompatible|superseded"
     r"|unsound|erroneous|to the extent|so ?far as|(?<!not to the )contrary|cannot (?:stand|survive)"
     r"|undermine|erode|(?:was|is) wrong|a departure|not correct|mistake|out of harmony|anomal"
     r"|discredit|derelict|dubious|outmoded|aberration|re-?examin|reconsider|different view"
     r"|stare decisis|whatever (?:may )?remain|abandon|we (?:now )?reject|at odds|ill-founded"
 )
 _FAULTS = (
-    r"\berred\b|\berroneous(?:ly)?\b|\b(?:was|is|in|committed|reversible) error\b|\bincorrect"
+    r"\berred\b|\berroneous(?:ly)?\b|\b(?:was|is|committed|reversible) error\b|\bincorrect"
+    r"|\b(?:was|were|is) in error"
     r"|\b(?:should|ought to) (?:not )?have (?:been )?\w+|cannot (?:stand|be sustained)|\bwas wrong"
-    r"|\bwe disagree|\bmis(?:read|applied|construed|taken)|\bimproperly|abused its discretion"
+    r"|\bwe disagree|\bmis(?:read|applied|construed)|\bimproperly|abused its discretion"
 )
 _APPROVES = (
-    r"\b(?:correctly|rightly|properly) (?:\w+ed|held|so|read)|\brule correctly"
+    r"\b(?:correctly|rightly)\b|\bproperly (?:so|held|found|denied|dismissed|sustained|refused)"
     r"|\b(?:was|were|is|are) (?:\w+ly )?(?:right|correct)\b|\bnot (?:abuse|error|erroneous)"
     r"|\bwe (?:\w+ )?agree with the (?:court|district|circuit)|\bno (?:\w+ )?error\b|\bdid not err"
     r"|\bwithout merit|\bno (?:reason|ground|basis|occasion) (?:to|for) (?:disturb|interfer)"

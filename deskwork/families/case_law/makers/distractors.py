@@ -9,9 +9,13 @@ from deskwork.families.case_law.text.words import share_in, term_set
 WRONG = 3
 
 _SAYS_THE_SAME = 0.7
-_SHORTLIST = 5
+_SHORTLIST = 4
 # An option that echoes the facts this much less than the third best is on another subject.
 _STILL_ALIKE = 0.6
+# A first or last place is often out of reach, and then falls to its neighbour.
+_AIMS = ((3, 1, 1, 5), (4, 2, 2, 3))
+# Most right options can only lead in echo, so those that can rank lower are made to.
+_ECHO_AIMS = (0.001, 2, 4, 5)
 
 
 def echo(option: str, facts: Set[str]) -> float:
@@ -32,17 +36,16 @@ def choose_wrong(
     """
     ranked = sorted({right, *pool}, key=lambda option: (-echo(option, facts), option[::-1]))
     place = ranked.index(right)
-    above = _distinct(ranked[:place], [right])
-    below = _distinct(ranked[place + 1 :], [right, *above])
+    above = _shortlist(ranked[:place], right, [])
+    below = _shortlist(ranked[place + 1 :], right, above)
     if len(above) + len(below) < WRONG:
         return None
     least = _STILL_ALIKE * echo([*above, *below][WRONG - 1], facts)
     below = [option for option in below if echo(option, facts) >= least]
 
-    # Most right options lead in echo, so those that can rank low are made to, more often than not.
     ranks = range(max(0, WRONG - len(below)), min(len(above), WRONG) + 1)
-    rank = rng.choices(ranks, [0.001 + rank**2 for rank in ranks])[0]
-    longer, more_alike = rng.randint(0, WRONG), rng.randint(0, WRONG)
+    rank = rng.choices(ranks, [_ECHO_AIMS[rank] for rank in ranks])[0]
+    longer, more_alike = (rng.choices(range(WRONG + 1), aims)[0] for aims in _AIMS)
 
     def distance(wrong: tuple[str, ...]) -> int:
         options = (right, *wrong)
@@ -55,13 +58,14 @@ def choose_wrong(
     return min((upper + lower for upper, lower in sets), key=distance), rank
 
 
-def _distinct(options: Sequence[str], taken: Sequence[str]) -> list[str]:
-    """The first few that say something new. One that restates the right option is not wrong."""
+def _shortlist(options: Sequence[str], right: str, taken: Sequence[str]) -> list[str]:
+    """The first few longer and shorter ones. One that restates the right option is not wrong."""
     kept: list[str] = []
     for option in options:
-        if len(kept) == _SHORTLIST:
-            break
-        if not any(_say_the_same(option, other) for other in (*taken, *kept)):
+        is_longer = len(option) > len(right)
+        if sum((len(other) > len(right)) == is_longer for other in kept) == _SHORTLIST:
+            continue
+        if not any(_say_the_same(option, other) for other in (right, *taken, *kept)):
             kept.append(option)
     return kept
 

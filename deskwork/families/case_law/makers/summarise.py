@@ -53,6 +53,6 @@ def make(bench: Bench) -> Iterator[Draft]:
 
 def _brief(closest: Sequence[str], in_order: Sequence[str]) -> tuple[str, str]:
     """The reference's Issue and Application: the opinion's sentences nearest to the holding."""
-    issue = next(filter(_POSES_THE_ISSUE.search, closest), closest[0])
+    issue = next(filter(_POSES_THE_ISSUE.search, closest), in_order[0])
     applying = [sentence for sentence in closest if sentence != issue][:2]
     return issue.strip(), " ".join(map(str.strip, sorted(applying, key=in_order.index)))

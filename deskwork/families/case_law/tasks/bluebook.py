@@ -14,7 +14,7 @@ from deskwork.families.case_law.tasks.question import (
 )
 from deskwork.families.case_law.text.citations import Cite, Found, find_cites
 from deskwork.families.case_law.text.names import abbreviate, sides, telling_words
-from deskwork.families.case_law.text.tables import reporter_names, word_abbreviations
+from deskwork.families.case_law.text.tables import reporter_names
 from deskwork.families.case_law.text.words import words
 
 BLANK = "[BLANK]"
@@ -145,18 +145,25 @@ def _names_party(given: str, short: str, full: str) -> bool:
     initials = "".join(word[0] for word in _name_words(short))
     if len(initials) > 2 and fold(given) == initials:
         return True
-    needed = telling_words(short) or _name_words(short)[:1]
+    needed = [word for word in _name_words(short) if fold(word) in telling_words(short)]
+    needed = needed or _name_words(short)[:1]
     is_drawn = all(any(_stands_for(word, other) for other in known) for word in said)
     return is_drawn and any(_stands_for(word, other) for word in said for other in needed)
 
 
 def _name_words(name: str) -> list[str]:
-    return [word for word in words(re.sub("['\u2019]", "", name)) if word not in _SMALL_WORDS]
+    """An abbreviation keeps its full stop or apostrophe."""
+    found = re.findall(r"[^\W_]+(?:'[^\W_]+)?\.?", name.casefold().replace("\u2019", "'"))
+    return [word for word in found if word not in _SMALL_WORDS]
 
 
 def _stands_for(word: str, other: str) -> bool:
-    table = word_abbreviations()
-    return fold(table.get(word, word)) == fold(table.get(other, other))
+    """Whether they are one word, which either may shorten: `Mfg.`, `Ass'n`, `Chi.`."""
+    short, full = sorted((word, other), key=lambda spelling: len(fold(spelling)))
+    if short.isalnum() or short[0] != full[0]:
+        return fold(short) == fold(full)
+    letters = iter(full)
+    return all(letter in letters for letter in fold(short))
 
 
 def _verdict(checks: Mapping[str, bool], passed: str, failed: str) -> str:

@@ -38,7 +38,7 @@ class Candidate(Stored):
         return cls(id=f"C{number}", name=name, excerpt=excerpt)
 
     def __str__(self) -> str:
-        return f"{self.id}: {self.name}. {self.excerpt}"
+        return f"{self.id} | {self.name} | {self.excerpt}"
 
 
 class CaseRecord(Stored):

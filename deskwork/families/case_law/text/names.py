@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from deskwork.families.case_law.text.tables import state_abbreviations, word_abbreviations
 
-_VERSUS = re.compile(r"\s+(?:vs?\.?|versus)\s+(?![^,]{0,30}\sv\.\s)|\s+V\.\s+(?!.*\sv\.\s)")
+_VERSUS = re.compile(r"\s+(?:vs?\.?|versus)\s+|\s+V\.\s+(?!.*\sv\.\s)")
 _NAME_WORD = re.compile(r"[A-Z][A-Za-z]{2,}")
 _AFTER_FIRST_PARTY = re.compile(
     r"(?i),(?! (?:inc|ltd|llc|n\. ?a)\b)(?![^,]*&)|;|\s\(|\set\.? (?:al|ux|vir)\b"
@@ -14,6 +14,7 @@ _AFTER_FIRST_PARTY = re.compile(
 _SOVEREIGN = re.compile(r"^(?:(?:People|State|Commonwealth) of (?:the )?)+")
 _SECOND_FIRM_WORD = re.compile(r"(?:(?<=Co\.)|(?<=Corp\.)),? (?:Inc|Ltd)\.?")
 _SPACED_INITIAL = re.compile(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)")
+_SHORTENABLE = re.compile(r"(?:(?:New|North|South|West|Rhode) )?[A-Za-z]+\b(?!['.])")
 _SMALL_WORDS = ("of", "the", "and", "for", "ex", "rel.", "re", "parte", "de", "in", "v.")
 _COMMON = """
     united states state people commonwealth city town county board court matter parte the new
@@ -49,18 +50,28 @@ def _recased(word: str) -> str:
 
 def abbreviate(name: str) -> str:
     """A short name as a citation writes it. A party of one word, or a state, stays whole."""
-    table = word_abbreviations()
 
     def party(side: str) -> str:
         side = side.removeprefix("The ")
         if (state := _SOVEREIGN.sub("", side)) in state_abbreviations():
             return state
-        if " " not in side:
+        if " " not in side or re.match("(?:City|County|Town) of ", side):
             return side
-        short = re.sub(r"[A-Za-z]+\b(?!['.])", lambda w: table.get(w[0].casefold(), w[0]), side)
+        short = _SHORTENABLE.sub(lambda word: _abbreviated(word[0]), side)
         return _SPACED_INITIAL.sub("", _SECOND_FIRM_WORD.sub("", short))
 
     return " v. ".join(map(party, sides(name)))
+
+
+def _abbreviated(word: str) -> str:
+    if state := state_abbreviations().get(word):
+        return state
+    if " " in word:
+        return " ".join(map(_abbreviated, word.split()))
+    table, lower = word_abbreviations(), word.casefold()
+    singular = table.get(re.sub("s$", "", re.sub("ies$", "y", lower)))
+    plural = singular and re.sub(r"(\.?)$", r"s\1", singular, count=1)
+    return table.get(lower) or plural or word
 
 
 @lru_cache(maxsize=4096)
