@@ -70,6 +70,7 @@ def test_every_shape_gives_the_same_case(shape):
         ({"title": "x"}, "no known shape"),
         ({**CAP, "casebody": None}, "no opinion text"),
         ({"text": ["a"]}, "its text is not text"),
+        ({**SHAPES["the CAP API"], "decision_date": "05/06/1950"}, "should be like 1954-05-17"),
         ({"type": "040dissent", "html": HTML}, "a separate opinion"),
     ],
 )
@@ -80,6 +81,14 @@ def test_an_unusable_record_says_why(record, cause):
 
 def test_characters_that_cannot_be_stored_are_dropped():
     assert read_case({"html": "<p>One&#3; \ud800two\x00.</p>"}).opinion == "One two."
+
+
+def test_a_record_that_went_through_a_spreadsheet_reads_the_same():
+    cluster = {**SHAPES["a CourtListener cluster"], "date_filed": "1950/06/05", "id": 7.0}
+    cluster |= {"case_name": "Quille\u0301\xa0v. Fen", "syllabus": float("nan")}
+    case = read_case(cluster)
+    assert (case.heading.name, case.heading.date) == ("Quillé v. Fen", "1950-06-05")
+    assert case.cluster == "7"
 
 
 def cited(text):

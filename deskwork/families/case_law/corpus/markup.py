@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Any, cast
+from unicodedata import normalize
 
 _PROLOGUE = re.compile(r"^\s*<\?xml[^>]*\?>")
 _BLOCKS = ("p", "div", "center", "blockquote", "h1", "h2", "h3", "pre", "author", "opinion", "li")
@@ -18,7 +19,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufffe
 
 def tidy(text: str) -> str:
     """One paragraph a line, single spaces, and nothing that cannot be stored or shown."""
-    lines = (" ".join(line.split()) for line in _CONTROLS.sub("", text).split("\n"))
+    clean = normalize("NFC", _CONTROLS.sub("", text))
+    lines = (" ".join(line.split()) for line in clean.split("\n"))
     return "\n".join(filter(None, lines))
 
 

@@ -29,7 +29,8 @@ _OUTCOME_TAIL = re.compile(
 _LEANS_ON_CONTEXT = re.compile(
     r"(?i)^(?:so|it|they|he|she|this|these|that|those|such|both|neither|there was no error)\b"
     r"|\b(?:affirm|revers|vacat|remand)"
-    r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated|well taken|merit|(?-i:JUSTICE))\b"
+    r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated"
+    r"|well taken|merit|(?-i:JUSTICE))\b"
     r"|\b(?:this|these|that) (?:contention|argument|objection|point|ground|view|conclusion)s?\b"
 )
 _DISPOSITIONS: dict[Disposition, str] = {

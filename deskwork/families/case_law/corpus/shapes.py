@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from deskwork.core.names import fold
+from deskwork.core.names import fold, quote
 from deskwork.families.case_law.corpus.case import Case, Heading, UnusableRecordError
 from deskwork.families.case_law.corpus.layout import read_layout
 from deskwork.families.case_law.corpus.markup import read_markup, tidy, unwrap
@@ -153,7 +153,10 @@ def _cites(listed: object) -> tuple[Cite, ...]:
 
 
 def _date(record: Json, key: str) -> str:
-    date = _ISO_DATE.match(_text(record, key))
+    written = _text(record, key).strip()
+    date = _ISO_DATE.match(written.replace("/", "-"))
+    if written and not date:
+        raise UnusableRecordError(f"its {key} is {quote(written)}, and should be like 1954-05-17")
     return date[0] if date else ""
 
 
@@ -165,6 +168,8 @@ def _text(record: Json, key: str) -> str:
     value = record.get(key)
     if isinstance(value, list | dict):
         raise UnusableRecordError(f"its {key} is not text")
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else ""
     return "" if value is None else str(value)
 
 

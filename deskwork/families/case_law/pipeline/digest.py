@@ -79,7 +79,7 @@ def digest(record: Record) -> Digest:
 def _identities(case: Case) -> tuple[str, ...]:
     heading = case.heading
     party = min(telling_words(heading.name), default="")
-    by_page = [f"{cite.key} {heading.year} {party}" for cite in heading.cites]
+    by_page = [f"{cite.key} {heading.year} {party}" for cite in heading.cites if party]
     by_text = f"{stable_hash(heading.name, heading.date, *words(case.opinion[:2000])):x}"[:32]
     return (*by_page, by_text)
 
