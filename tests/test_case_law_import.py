@@ -124,6 +124,7 @@ def test_an_interrupted_import_goes_on_and_gives_the_same_bytes(write, tmp_path,
     last = Interrupted()
     assert FAMILY.build_pack(replace(job, folder=broken, workers=last)) == summary
     assert last.done == 1
+    assert FAMILY.build_pack(replace(job, folder=broken, workers=Interrupted(0))) == summary
     for folder in (whole, broken):
         assert sorted(path.name for path in folder.iterdir()) == ["cases.sqlite", "skipped.txt"]
     assert (broken / "cases.sqlite").read_bytes() == (whole / "cases.sqlite").read_bytes()

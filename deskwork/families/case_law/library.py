@@ -7,7 +7,7 @@ from typing import Any
 
 from deskwork.core import Data, Rng, Split
 from deskwork.core.errors import InvalidRequestError
-from deskwork.families.case_law.corpus.schema import DENSE_FILE, FILE, FORMAT
+from deskwork.families.case_law.corpus.schema import DENSE_FILE, FILE, FORMAT, SUMMARY
 from deskwork.families.case_law.makers import NEEDS
 from deskwork.families.case_law.tasks import QUESTIONS
 from deskwork.families.case_law.tasks.question import Candidate, Question
@@ -29,7 +29,7 @@ class Library:
                 f"The data pack {self.data.name} has case-law format {found}, and this Deskwork "
                 f"reads format {FORMAT}. Upgrade Deskwork."
             )
-        ((summary,),) = self._rows("SELECT value FROM notes WHERE key = 'summary'")
+        ((summary,),) = self._rows(SUMMARY)
         return dict(json.loads(summary)["instances"])
 
     def draw(self, task: str, split: Split, rng: Rng) -> Question:

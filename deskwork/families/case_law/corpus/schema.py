@@ -3,6 +3,7 @@
 FILE = "cases.sqlite"
 DENSE_FILE = "cases.faiss"
 FORMAT = 1
+SUMMARY = "SELECT value FROM notes WHERE key = 'summary'"
 
 TABLES = f"""
 PRAGMA user_version = {FORMAT};

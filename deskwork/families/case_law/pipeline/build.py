@@ -1,5 +1,7 @@
 """An import from end to end."""
 
+import json
+import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -12,7 +14,7 @@ from pydantic import BaseModel, Field
 from deskwork.core import ImportJob, Workers
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.importing import DENSE_MODEL
-from deskwork.families.case_law.corpus.schema import DENSE_FILE, FILE
+from deskwork.families.case_law.corpus.schema import DENSE_FILE, FILE, SUMMARY
 from deskwork.families.case_law.pipeline.first_pass import Source, link_cases, read_records
 from deskwork.families.case_law.pipeline.second_pass import make_questions
 from deskwork.families.case_law.pipeline.selection import SKIPPED_FILE, select_instances
@@ -47,6 +49,10 @@ def build_pack(job: ImportJob) -> dict[str, Any]:
         job.workers.check_dense(options.dense_model)
     sources = [partial(job.read.records, file) for file in job.read.record_files(job.sources)]
     work = job.folder / "work"
+    if (job.folder / FILE).exists() and not (work / FILE).exists():
+        # The last run was stopped after it had written everything, while the sums were taken.
+        rmtree(work, ignore_errors=True)
+        return _summary_in(job.folder / FILE)
     work.mkdir(exist_ok=True)
     book = Workbook((work / FILE).resolve().as_uri())
     with closing(book.database):
@@ -58,6 +64,11 @@ def build_pack(job: ImportJob) -> dict[str, Any]:
         _write_out(book, job.folder)
     rmtree(work)
     return summary
+
+
+def _summary_in(file: Path) -> dict[str, Any]:
+    with closing(sqlite3.connect(file)) as database:
+        return dict(json.loads(database.execute(SUMMARY).fetchone()[0]))
 
 
 def _write_out(book: Workbook, folder: Path) -> None:
