@@ -11,6 +11,8 @@ from deskwork.core import Episode, Setup
 from deskwork.families.case_law import CaseLaw
 from deskwork.families.case_law.fiction import fictional_corpus
 from deskwork.families.case_law.library import Library
+from deskwork.families.case_law.makers.distractors import echo
+from deskwork.families.case_law.text.words import terms
 
 from support import call
 
@@ -48,6 +50,18 @@ def test_every_task_has_every_split_and_no_case_is_in_two():
 def test_the_right_holding_stands_in_every_place():
     letters = Counter(start("holding", seed).reference_action().answer for seed in range(100))
     assert min(letters[letter] for letter in "ABCD") >= 15
+
+
+def test_the_right_holding_does_not_stand_out():
+    count = Library(fictional_corpus()).counts()["holding"]["train"]
+    by_length, by_echo = Counter(), Counter()
+    for seed in range(count):
+        episode = start("holding", seed)
+        options, facts = episode.observation.options, set(terms(episode.observation.passage))
+        right = options["ABCD".index(episode.reference_action().answer)]
+        by_length[sorted(options, key=len).index(right)] += 1
+        by_echo[sorted(options, key=lambda option: echo(option, facts)).index(right)] += 1
+    assert max(*by_length.values(), *by_echo.values()) / count < 0.3
 
 
 @pytest.mark.parametrize("task", TASKS)

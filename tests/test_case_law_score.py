@@ -94,6 +94,7 @@ CITATION = "Quill v. Fen Mfg. Co., 1201 F.2d 17 (2d Cir. 1950)"
         (CITATION.replace("1950", "1951"), 0.866667),
         (CITATION.replace("2d Cir. ", ""), 0.816667),
         (CITATION.replace("Quill", "Marn"), 0.816667),
+        (CITATION.replace("Quill", "Q."), 0.816667),
         (CITATION.replace("17", "71"), 0.166667),
         (CITATION.replace("F.2d", "F.3d"), 0.166667),
         (CITATION.replace("F.2d", "Federal Reporter, Second Series"), 0.01),

@@ -91,11 +91,8 @@ def _excerpt(opinion: Opinion, topics: set[str], holding: str) -> str:
 
     def weight(at: int) -> float:
         sentence = opening[at]
-        if (
-            WE_HOLD.search(sentence)
-            or opinion.references_in(at)
-            or (holding and holding[1:40] in sentence)
-        ):
+        states_holding = WE_HOLD.search(sentence) or (holding and holding[1:40] in sentence)
+        if states_holding or opinion.references_in(at):
             return -1
         return len(topics.intersection(terms(sentence[:_EXCERPT]))) / (1 + at / 10)
 

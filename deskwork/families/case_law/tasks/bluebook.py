@@ -65,11 +65,8 @@ class Bluebook(Question):
             problem = "several citations" if cites else "no citation that parses"
             return self._nothing(f"The answer holds {problem}. {expected}")
         found = cites[-1]
-        if (
-            fold(self.record.reporter)
-            in fold(text[found.start : found.end])
-            != fold(str(self._cite))
-        ):
+        full_name = fold(self.record.reporter)
+        if full_name != fold(self.reporter) and full_name in fold(text[found.start : found.end]):
             return self._nothing(f"The reporter is not abbreviated. {expected}")
 
         components, form = self._check(text, found)
@@ -148,7 +145,8 @@ def _names_party(given: str, short: str, full: str) -> bool:
     needed = [word for word in _name_words(short) if fold(word) in telling_words(short)]
     needed = needed or _name_words(short)[:1]
     is_drawn = all(any(_stands_for(word, other) for other in known) for word in said)
-    return is_drawn and any(_stands_for(word, other) for word in said for other in needed)
+    spelled = [word for word in said if len(fold(word)) > 1 or word in needed]
+    return is_drawn and any(_stands_for(word, other) for word in spelled for other in needed)
 
 
 def _name_words(name: str) -> list[str]:
