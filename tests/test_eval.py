@@ -249,6 +249,12 @@ def test_a_replys_markup_stays_text_in_the_report(run, model, out):
     assert not any(mark in page for mark in ("<script", "<img", "http://", "https://"))
 
 
+@pytest.mark.parametrize("reply", ['{"answer": "\\ud83d", "tool": "\\ud83d"}', "\0\u2028\x85"])
+def test_odd_characters_in_a_reply_are_stored_and_replayed(run, model, deskwork, out, reply):
+    model.answer = lambda request: reply
+    assert (run()[0], deskwork("replay", out)[0]) == (0, 0)
+
+
 def test_recording_adds_comparable_rows_to_the_baseline(run, home):
     shipped = len(load_baseline(home).rows)
     assert run("--record")[0] == run("--record")[0] == 0

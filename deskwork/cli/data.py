@@ -10,6 +10,7 @@ from rich.filesize import decimal
 
 from deskwork.cli.bundles import bundle, unbundle
 from deskwork.cli.fetch import fetch
+from deskwork.cli.model_flags import RayFlag
 from deskwork.cli.output import (
     JsonFlag,
     catalog_of,
@@ -22,6 +23,7 @@ from deskwork.core.errors import InvalidRequestError
 from deskwork.launcher import home_packs
 from deskwork.packs import Pack
 from deskwork.packs.progress import printable
+from deskwork.packs.ray_workers import RayWorkers
 
 _LINE = 80
 
@@ -87,6 +89,7 @@ def import_pack(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a pack of that name.")
     ] = False,
+    ray: RayFlag = None,
     as_json: JsonFlag = False,
     _help: Annotated[
         bool,
@@ -98,7 +101,8 @@ def import_pack(
     """Build a data pack from your own files."""
     chosen = catalog_of(context).family(family)
     sources, options = _split_options(chosen, paths)
-    pack = home_packs().build(chosen, sources, name, options, replace)
+    workers = None if ray is None else RayWorkers(ray)
+    pack = home_packs().build(chosen, sources, name, options, replace, workers)
     if as_json:
         print_json(_describe(pack))
         return

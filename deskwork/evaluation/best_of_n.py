@@ -44,7 +44,6 @@ class Group(BaseModel):
     seed: int
     scores: list[float | None]
     advantages: list[float | None]
-    examples: list[EpisodeKey]
 
 
 class Iteration(BaseModel):
@@ -106,7 +105,7 @@ async def best_of_n(
             label = f"Iteration {number + 1}"
             await play_all(player, folder.pending(due), folder.keep, concurrency, label=label)
             planned += due
-            iterations.append(_iteration(temperature, [folder.results[d.key] for d in due], chosen))
+            iterations.append(_iteration(temperature, [folder.results[d.key] for d in due]))
         folder.tidy(planned)
         results = [folder.results[each.key] for each in planned]
         counted = [result for result in results if not result.structure_only]
@@ -177,22 +176,12 @@ def _shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
-def _iteration(
-    temperature: float,
-    results: Sequence[EpisodeResult],
-    chosen: dict[tuple[str, int], list[EpisodeKey]],
-) -> Iteration:
+def _iteration(temperature: float, results: Sequence[EpisodeResult]) -> Iteration:
     groups = []
     for (task_id, seed), plays in by_instance(results).items():
         scores = [result.score for result in plays]
         groups.append(
-            Group(
-                task_id=task_id,
-                seed=seed,
-                scores=scores,
-                advantages=advantages(scores),
-                examples=chosen[task_id, seed],
-            )
+            Group(task_id=task_id, seed=seed, scores=scores, advantages=advantages(scores))
         )
     mean, best = _over_instances(results, fmean), _over_instances(results, max)
     return Iteration(temperature=temperature, mean=mean, best=best, groups=groups)

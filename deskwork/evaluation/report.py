@@ -26,12 +26,13 @@ def render_report(summary: Summary, run: Path, results: Sequence[EpisodeResult])
     pages.filters |= {"score": score_text, "share": share_text, "span": span_text, "cut": _cut}
     scores = [r.score for r in results if r.score is not None and not r.structure_only]
     counts = Counter(int(score * _BINS) for score in scores)
-    shown = {result.key for result in _telling(results)}
+    shown = [result.key for result in _telling(results)]
+    episodes = {result.key: result for result in read_episodes(run) if result.key in shown}
     return pages.get_template("report.html.jinja").render(
         summary=summary,
         title=summary.settings.get("model") or summary.settings["policy"],
         histogram=[counts[index] for index in range(_BINS)],
-        episodes=[result for result in read_episodes(run) if result.key in shown],
+        episodes=[episodes[key] for key in shown],
     )
 
 

@@ -53,6 +53,7 @@ class Packs:
         name: str,
         options: Mapping[str, Any] | None = None,
         replace: bool = False,
+        workers: ProcessWorkers | None = None,
     ) -> Pack:
         """Import `sources`. A failure leaves no half-made pack, and an earlier one untouched.
 
@@ -68,9 +69,10 @@ class Packs:
 
         job = fingerprint(family, sources, settled) if family.resumable_import else None
         with self.reserve(name, replace) as target:
-            with staged(target, job) as draft, ProcessWorkers() as workers:
+            # Workers first: a mistyped cluster address must not discard an interrupted import.
+            with workers or ProcessWorkers() as started, staged(target, job) as draft:
                 summary = family.build_pack(
-                    ImportJob(tuple(sources), draft, settled, workers, FileReaders())
+                    ImportJob(tuple(sources), draft, settled, started, FileReaders())
                 )
                 manifest = Manifest(
                     format=FORMAT,

@@ -25,7 +25,7 @@ class RayWorkers(ProcessWorkers):
     def __init__(self, address: str) -> None:
         super().__init__()
         try:
-            import ray
+            import ray.exceptions
         except ImportError:
             raise InvalidRequestError(
                 "--ray needs the scale extra: pip install 'openenv-deskwork[scale]'."
