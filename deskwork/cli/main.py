@@ -1,6 +1,6 @@
 """`deskwork`: all the commands under one name."""
 
-from deskwork.cli import data, export, journal
+from deskwork.cli import data, export, journal, train
 from deskwork.cli.audit import audit
 from deskwork.cli.eval import evaluate
 from deskwork.cli.new import new
@@ -16,6 +16,7 @@ for command in (serve, tasks, play, audit, new, replay):
 app.command("eval")(evaluate)
 app.add_typer(data.app, name="data")
 app.add_typer(export.app, name="export")
+app.add_typer(train.app, name="train")
 app.add_typer(journal.app, name="journal")
 
 

@@ -2,7 +2,6 @@
 
 from functools import reduce
 from importlib.metadata import metadata
-from importlib.resources import files
 from operator import or_
 from typing import Any
 
@@ -10,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import TypeAdapter
 
+from deskwork.baseline import load_baseline
 from deskwork.core import Catalog, Observation, State
 from deskwork.core.actions import action_schema
 from deskwork.server.http import desk_of, respond
@@ -68,10 +68,9 @@ async def tasks(request: Request, data: str | None = None) -> Response:
 
 
 @router.get("/baseline")
-async def baseline() -> Response:
+async def baseline(request: Request) -> Response:
     """The recorded baseline table. It runs nothing."""
-    table = files("deskwork").joinpath("baseline.json").read_bytes()
-    return Response(table, media_type="application/json")
+    return respond(load_baseline(desk_of(request).settings.home))
 
 
 @router.get("/metrics")
