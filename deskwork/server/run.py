@@ -57,7 +57,7 @@ def uvicorn_config(app: FastAPI | AppMaker, settings: Settings) -> uvicorn.Confi
 
 def run_server(make_app: AppMaker, settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl-C. With several workers, `make_app` must pickle."""
-    _allow_many_sockets()
+    allow_many_sockets()
     if settings.workers > 1:
         return _supervise(make_app, settings)
     # Uvicorn raises the signal again once it has drained, and a clean stop is no failure.
@@ -102,7 +102,7 @@ def _tuned(make_app: AppMaker) -> FastAPI:
     return app
 
 
-def _allow_many_sockets() -> None:
+def allow_many_sockets() -> None:
     """The usual soft limit of 1,024 open files would refuse the thousandth session."""
     with suppress(ImportError, ValueError, OSError):
         import resource
