@@ -35,8 +35,12 @@ class Cluster:
     def new_url(self):
         """An empty schema of its own."""
         schema = f"test_{uuid.uuid4().hex}"
-        run_sql(self.url(), f"CREATE SCHEMA {schema}")
+        self.run(self.url(), f"CREATE SCHEMA {schema}")
         return f"{self.url()}?options=-csearch_path%3D{schema}"
+
+    def run(self, url, statement):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(statement)
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off -c shared_buffers=16MB"
@@ -53,12 +57,6 @@ class Cluster:
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", "data", *arguments]
         subprocess.run(command, cwd=self._folder, user=self._user, capture_output=True, check=True)
-
-
-def run_sql(url, statement):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement)
-        return cursor.fetchall() if cursor.description else None
 
 
 @pytest.fixture(scope="session")
@@ -105,9 +103,9 @@ class ServerProcess:
         return self
 
     def kill(self):
-        if self.process.poll() is None:
+        with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+        self.process.wait()
 
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
