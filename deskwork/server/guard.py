@@ -14,8 +14,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from deskwork.core.errors import UnauthorizedError
 from deskwork.core.names import quote
 from deskwork.server.desk import Desk
-from deskwork.server.http import BodyLimit, ForbiddenError, refuse
+from deskwork.server.http import BodyLimit, ForbiddenError, refuse, route_path
 from deskwork.server.origins import host_is_ours, page_is_ours
+from deskwork.server.socket import Shortcut
 
 _OPEN_PATHS = ("/health", "/health/live")
 
@@ -24,6 +25,7 @@ def install_guards(app: FastAPI, desk: Desk) -> None:
     """Guard every route of `app`, those mounted later included."""
     # The last one added runs first, so a body is read only once its sender is let in.
     app.add_middleware(BodyLimit, desk=desk)
+    app.add_middleware(Shortcut)
     app.add_middleware(Guard, desk=desk)
     if origins := desk.settings.allowed_origins:
         app.add_middleware(
@@ -52,8 +54,8 @@ class Guard:
         return await self._app(scope, receive, send)
 
     def _check(self, request: HTTPConnection) -> None:
-        settings, scope = self._desk.settings, request.scope
-        if scope["path"].removeprefix(scope.get("root_path", "")) in _OPEN_PATHS:
+        settings = self._desk.settings
+        if route_path(request.scope) in _OPEN_PATHS:
             return
         if not host_is_ours(request, settings.allowed_hosts):
             raise ForbiddenError(

@@ -49,6 +49,12 @@ def desk_of(request: Request) -> Desk:
     return desk
 
 
+def route_path(scope: Scope) -> str:
+    """The path, without a proxy's prefix."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
+
+
 async def read_json(request: Request) -> Any:
     """The body, or None where it is empty."""
     body = await request.body()

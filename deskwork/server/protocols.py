@@ -25,6 +25,11 @@ class SocketProtocol(WebSocketsSansIOProtocol):
     _answering = False
     _leaving = False
 
+    def start_keepalive(self) -> None:
+        super().start_keepalive()
+        # The handshake is over, and its headers would stay in memory for as long as the session.
+        del self.request, self.response
+
     def handle_ping(self) -> None:
         if self.writable.is_set():
             super().handle_ping()

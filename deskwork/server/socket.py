@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deskwork.core import State
 from deskwork.core.errors import (
@@ -19,6 +20,7 @@ from deskwork.core.errors import (
 from deskwork.core.names import unknown_name
 from deskwork.server import mcp
 from deskwork.server.desk import Desk
+from deskwork.server.http import route_path
 from deskwork.server.sessions import Session
 from deskwork.server.wire import (
     as_object,
@@ -37,6 +39,7 @@ class UnknownTypeError(InvalidRequestError):
     """A message of a kind that neither dialect has."""
 
 
+_PATHS = ("/ws", "/text/ws")
 _KINDS = ("reset", "step", "state", "fork", "close", "mcp")
 _OPENENV_CODES: dict[type[DeskworkError], str] = {
     InvalidJsonError: "INVALID_JSON",
@@ -171,8 +174,8 @@ class Conversation:
         return {**body, "observation": {**vars(body["observation"]), **outcome}}
 
 
-@router.websocket("/text/ws")
-@router.websocket("/ws")
+@router.websocket(_PATHS[0])
+@router.websocket(_PATHS[1])
 async def converse(socket: WebSocket) -> None:
     conversation = Conversation(socket.app.state.desk)
     await socket.accept()
@@ -197,3 +200,17 @@ async def converse(socket: WebSocket) -> None:
             await socket.close()
     finally:
         conversation.end()
+
+
+class Shortcut:
+    """Takes a socket straight to `converse`. The router's frames would cost each a fifth more
+    memory, and every message would have to climb through them."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and route_path(scope) in _PATHS:
+            await converse(WebSocket(scope, receive, send))
+        else:
+            await self._app(scope, receive, send)

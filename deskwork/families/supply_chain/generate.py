@@ -80,7 +80,8 @@ def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
 
     suppliers = healthy + delayed + broken
     rng.shuffle(suppliers)
-    offers.sort(key=lambda offer: suppliers.index(offer.supplier))
+    places = {supplier.name: place for place, supplier in enumerate(suppliers)}
+    offers.sort(key=lambda offer: places[offer.supplier.name])
     scenario = Scenario(
         task_id,
         task_type,

@@ -77,7 +77,7 @@ def _status(world: Warehouse, supplier: Supplier) -> str:
             f"{offer.product}: {dollars(offer.price)} a unit, {count(offer.lead_days, 'day')}, "
             f"up to {world.capacity_left(offer)} units"
             for offer in world.scenario.offers
-            if offer.supplier == supplier
+            if offer.supplier.name == supplier.name
         ],
     )
 

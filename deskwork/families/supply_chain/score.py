@@ -7,6 +7,7 @@ proportion to `progress`: the share of the shortage covered, discounted for wast
 from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from deskwork.core import Layer, Score
 from deskwork.core.score import DIGITS, SUCCESS
@@ -14,7 +15,10 @@ from deskwork.families.supply_chain.scenario import dollars
 from deskwork.families.supply_chain.world import (
     FREE_REPEATS,
     MAX_STEPS,
+    CallKey,
     Warehouse,
+    call_key,
+    kept_across_lookups,
     reports_that_matter,
 )
 
@@ -33,7 +37,36 @@ _HALVING_OVERSPEND = 0.30
 _CARELESS = 0.5
 
 
+class _Standing(NamedTuple):
+    """What the deals so far come to."""
+
+    solved: bool
+    progress: float
+    outcome: Layer
+    cost: float
+
+
 def score(world: Warehouse, steps: int) -> Score:
+    solved, progress, outcome, cost = _standing(world)
+    cost_reason = "Counts once the task is solved within 15% of the least cost."
+    if world.finished or steps >= MAX_STEPS:
+        least = world.scenario.least_cost
+        cost_reason = f"Spent {dollars(world.spent)}; least cost is {dollars(least)}."
+    speed_reason = f"Solved in step {steps}." if solved else "Counts once the task is solved."
+    return Score(
+        (
+            _valid_call(world),
+            _diagnosis(world, progress),
+            outcome,
+            _layer("cost", cost, COST, cost_reason),
+            _layer("speed", _speed(steps) if solved else 0.0, SPEED, speed_reason),
+            _repeats(world),
+        )
+    )
+
+
+@kept_across_lookups
+def _standing(world: Warehouse) -> _Standing:
     scenario = world.scenario
     covered = {
         product: max(0, short - world.missing(product))
@@ -44,8 +77,7 @@ def score(world: Warehouse, steps: int) -> Score:
     worth = sum(scenario.least_cost_of(p, units) for p, units in covered.items() if units)
     overspend = Fraction(world.spent - worth, worth) if worth else Fraction(0)
     careful = all(shipment in world.pending for shipment in scenario.sound_shipments)
-    finished = world.finished
-    solved = finished and careful and overspend <= COST_TOLERANCE
+    solved = world.finished and careful and overspend <= COST_TOLERANCE
 
     if solved:
         progress, rung, reason = 1.0, SUCCESS, "Every need is met and every shipment handled."
@@ -59,24 +91,9 @@ def score(world: Warehouse, steps: int) -> Score:
     handling = HANDLING_ALONE * _handled_share(world) if careful else 0.0
 
     cost = COST * float(1 - overspend / COST_TOLERANCE) if solved else 0.0
-    cost_reason = "Counts once the task is solved within 15% of the least cost."
-    if finished or steps >= MAX_STEPS:
-        cost_reason = f"Spent {dollars(world.spent)}; least cost is {dollars(scenario.least_cost)}."
-    speed_reason = f"Solved in step {steps}." if solved else "Counts once the task is solved."
-    return Score(
-        (
-            _valid_call(world),
-            _diagnosis(world, progress),
-            _layer(
-                "outcome",
-                _between(handling, rung - _GROUNDWORK, progress),
-                SUCCESS - _GROUNDWORK,
-                reason,
-            ),
-            _layer("cost", cost, COST, cost_reason),
-            _layer("speed", _speed(steps) if solved else 0.0, SPEED, speed_reason),
-            _repeats(world),
-        )
+    value = _between(handling, rung - _GROUNDWORK, progress)
+    return _Standing(
+        solved, progress, _layer("outcome", value, SUCCESS - _GROUNDWORK, reason), cost
     )
 
 
@@ -139,9 +156,14 @@ def _valid_call(world: Warehouse) -> Layer:
     return _layer("valid_call", 0.0, VALID_CALL, "No valid call yet.")
 
 
+@kept_across_lookups
+def _calls_that_matter(world: Warehouse) -> list[CallKey]:
+    return list(map(call_key, reports_that_matter(world.scenario)))
+
+
 def _diagnosis(world: Warehouse, progress: float) -> Layer:
-    checks = [world.has_called(report) for report in reports_that_matter(world.scenario)]
-    checks.append(any(call[0] == "check_supplier_status" for call in world.calls))
+    checks = [call in world.calls for call in _calls_that_matter(world)]
+    checks.append("check_supplier_status" in [call[0] for call in world.calls])
     value = _between(DIAGNOSIS_ALONE * sum(checks) / len(checks), DIAGNOSIS, progress)
     reason = f"Made {sum(checks)} of the {len(checks)} checks that bear on this task."
     if progress < 1:
@@ -159,6 +181,8 @@ def _speed(steps: int) -> float:
 
 
 def _repeats(world: Warehouse) -> Layer:
-    repeats = sum(max(0, times - FREE_REPEATS) for times in Counter(world.calls).values())
+    calls, different, repeats = world.calls, set(world.calls), 0
+    if len(different) < len(calls):
+        repeats = sum(max(0, calls.count(call) - FREE_REPEATS) for call in different)
     reason = f"Calls repeated past the second time: {repeats}."
     return _layer("repeats", 0 - REPEAT * repeats, 0.0, reason)

@@ -15,7 +15,7 @@ from deskwork.families.supply_chain.actions import (
 )
 from deskwork.families.supply_chain.reports import describe_shipment, describe_status, report
 from deskwork.families.supply_chain.scenario import Bid, Scenario, Shipment, dollars
-from deskwork.families.supply_chain.world import Purchase, Warehouse, call_key
+from deskwork.families.supply_chain.world import Purchase, Warehouse
 
 _DEALS = {deal.model_fields["action_type"].default for deal in get_args(Deal)}
 
@@ -68,7 +68,7 @@ def _with_known_names(scenario: Scenario, action: SupplyChainAction) -> SupplyCh
 
 
 def _apply(world: Warehouse, action: SupplyChainAction, number: int) -> tuple[Warehouse, str]:
-    world = replace(world, calls=(*world.calls, call_key(action)))
+    world = world.after_calling(action)
     match action:
         case PlaceOrder():
             return _buy(world, action.supplier_name, action.product, action.quantity)
@@ -102,7 +102,7 @@ def _buy(
 ) -> tuple[Warehouse, str]:
     scenario = world.scenario
     supplier = scenario.supplier(name)
-    offer = next((o for o in scenario.offers_of(product) if o.supplier == supplier), None)
+    offer = next((o for o in scenario.offers_of(product) if o.supplier.name == name), None)
     if not supplier.working:
         return world, f"Order failed: {name} {describe_status(supplier)} and takes no orders."
     if offer is None:

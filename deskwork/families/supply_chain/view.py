@@ -1,5 +1,7 @@
 """What the agent sees without calling a tool."""
 
+from typing import Any
+
 from pydantic import BaseModel, Field
 
 from deskwork.core import View
@@ -8,7 +10,7 @@ from deskwork.families.supply_chain.actions import GetDemandForecast
 from deskwork.families.supply_chain.reports import count, describe_shipment
 from deskwork.families.supply_chain.scenario import Need, Scenario, TaskType, dollars
 from deskwork.families.supply_chain.tasks import TYPES
-from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse
+from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse, kept_across_lookups
 
 _BRIEFING = """\
 You manage a warehouse in a crisis. It is day 0, and your steps take no days.
@@ -131,52 +133,61 @@ def _status_line(world: Warehouse, state: WarehouseState) -> str:
     return line
 
 
-def _order(purchase: Purchase) -> OrderView:
-    return OrderView(
-        supplier_name=purchase.offer.supplier.name,
-        product=purchase.offer.product,
-        quantity=purchase.quantity,
-        cost=purchase.cost / 100,
-        arrival_day=purchase.offer.lead_days,
-    )
+def _order(purchase: Purchase) -> dict[str, Any]:
+    return {
+        "supplier_name": purchase.offer.supplier.name,
+        "product": purchase.offer.product,
+        "quantity": purchase.quantity,
+        "cost": purchase.cost / 100,
+        "arrival_day": purchase.offer.lead_days,
+    }
 
 
-def _need(world: Warehouse, need: Need) -> NeedView:
+def _need(world: Warehouse, need: Need) -> dict[str, Any]:
     hidden = need.spiked and not world.has_called(GetDemandForecast(product=need.product))
-    return NeedView(product=need.product, units=None if hidden else need.units, by_day=need.by_day)
+    return {"product": need.product, "units": None if hidden else need.units, "by_day": need.by_day}
 
 
 def _state(world: Warehouse, steps: int) -> WarehouseState:
     scenario, rival = world.scenario, world.scenario.rival
-    return WarehouseState(
-        task_id=scenario.task_id,
-        task_type=scenario.task_type,
-        difficulty=TYPES[scenario.task_type][0],
-        goal_description=_goal(scenario),
-        needs=[_need(world, need) for need in scenario.needs],
-        suppliers=[supplier.name for supplier in scenario.suppliers],
-        inventory={need.product: need.stock for need in scenario.needs},
-        steps=steps,
-        max_steps=MAX_STEPS,
-        orders_placed=[_order(p) for p in world.purchases if not p.replaces],
-        shipments_rerouted=[
-            RerouteView(shipment_id=p.replaces.id, **vars(_order(p)))
-            for p in world.purchases
-            if p.replaces
+    return WarehouseState.model_validate(
+        {
+            **_books(world),
+            "needs": [_need(world, need) for need in scenario.needs],
+            "steps": steps,
+            "competing_bids_countdown": (
+                {scenario.needs[0].product: max(0, rival.at_step - steps)} if rival else {}
+            ),
+        }
+    )
+
+
+@kept_across_lookups
+def _books(world: Warehouse) -> dict[str, Any]:
+    """As plain data, so that validation gives each observation objects of its own."""
+    scenario = world.scenario
+    return {
+        "task_id": scenario.task_id,
+        "task_type": scenario.task_type,
+        "difficulty": TYPES[scenario.task_type][0],
+        "goal_description": _goal(scenario),
+        "suppliers": [supplier.name for supplier in scenario.suppliers],
+        "inventory": {need.product: need.stock for need in scenario.needs},
+        "max_steps": MAX_STEPS,
+        "orders_placed": [_order(p) for p in world.purchases if not p.replaces],
+        "shipments_rerouted": [
+            {"shipment_id": p.replaces.id, **_order(p)} for p in world.purchases if p.replaces
         ],
-        shipments_cancelled=[shipment.id for shipment in world.cancelled],
-        pending_shipments=[
-            ShipmentView(
-                shipment_id=s.id,
-                supplier_name=s.supplier.name,
-                product=s.product,
-                quantity=s.quantity,
-            )
+        "shipments_cancelled": [shipment.id for shipment in world.cancelled],
+        "pending_shipments": [
+            {
+                "shipment_id": s.id,
+                "supplier_name": s.supplier.name,
+                "product": s.product,
+                "quantity": s.quantity,
+            }
             for s in world.pending
         ],
-        spent_budget=world.spent / 100,
-        remaining_budget=world.remaining_budget / 100,
-        competing_bids_countdown=(
-            {scenario.needs[0].product: max(0, rival.at_step - steps)} if rival else {}
-        ),
-    )
+        "spent_budget": world.spent / 100,
+        "remaining_budget": world.remaining_budget / 100,
+    }

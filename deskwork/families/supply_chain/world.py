@@ -1,6 +1,9 @@
 """A scenario, and what the agent has done in it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
 
 from deskwork.families.supply_chain.actions import (
     GetCompetingBids,
@@ -17,10 +20,25 @@ MAX_STEPS = 25
 FREE_REPEATS = 2
 
 CallKey = tuple[object, ...]
+T = TypeVar("T")
 
 
 def call_key(action: SupplyChainAction) -> CallKey:
     return tuple(vars(action).values())
+
+
+def kept_across_lookups(work_out: Callable[["Warehouse"], T]) -> Callable[["Warehouse"], T]:
+    """For a function that never reads `calls`. Most steps change nothing else."""
+    name = work_out.__qualname__
+
+    @wraps(work_out)
+    def kept(world: "Warehouse") -> T:
+        if name not in world._kept:
+            world._kept[name] = work_out(world)
+        value: T = world._kept[name]
+        return value
+
+    return kept
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +66,18 @@ class Warehouse:
     calls: tuple[CallKey, ...] = ()
     """Every valid call, with its names spelled as the scenario spells them."""
     rival_took: tuple[Bid, ...] = ()
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def after_calling(self, action: SupplyChainAction) -> "Warehouse":
+        calls = (*self.calls, call_key(action))
+        world = Warehouse(
+            self.scenario, self.pending, self.purchases, self.cancelled, calls, self.rival_took
+        )
+        world._kept.update(self._kept)
+        return world
 
     @property
+    @kept_across_lookups
     def spent(self) -> int:
         return sum(purchase.cost for purchase in self.purchases)
 
@@ -63,6 +91,7 @@ class Warehouse:
         return [s for s in self.pending if not self.scenario.delivers(s.supplier)]
 
     @property
+    @kept_across_lookups
     def finished(self) -> bool:
         return not self.waiting and not any(map(self.missing, self.scenario.shortages))
 
@@ -71,13 +100,18 @@ class Warehouse:
 
     def missing(self, product: str) -> int:
         """Units of a need that nothing sound and in time covers yet."""
-        bought = sum(p.quantity for p in self.purchases if p.in_time and p.offer.product == product)
-        booked = sum(
-            s.quantity
-            for s in self.pending
-            if s.product == product and self.scenario.delivers(s.supplier)
-        )
-        return max(0, self.scenario.need(product).units - bought - booked)
+        return self._missing()[product]
+
+    @kept_across_lookups
+    def _missing(self) -> dict[str, int]:
+        missing = {need.product: need.units for need in self.scenario.needs}
+        for purchase in self.purchases:
+            if purchase.in_time:
+                missing[purchase.offer.product] -= purchase.quantity
+        for shipment in self.pending:
+            if self.scenario.delivers(shipment.supplier):
+                missing[shipment.product] -= shipment.quantity
+        return {product: max(0, units) for product, units in missing.items()}
 
     def capacity_left(self, offer: Offer) -> int:
         ours = sum(purchase.quantity for purchase in self.purchases if purchase.offer == offer)
