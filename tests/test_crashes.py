@@ -160,7 +160,7 @@ def test_a_replica_dies_after_it_commits_a_step_and_before_it_answers(launch, se
 
 
 def test_any_worker_serves_any_session_and_metrics_add_up(launch):
-    played, server = unbroken(), launch("--workers", "2", "--console")
+    played, server = unbroken(), launch("--workers", "2")
     supervisor = psutil.Process(server.process.pid)
     eventually(lambda: server.log.read_text().count("startup complete") == 2, 120)
     workers = [each for each in supervisor.children() if "spawn_main" in " ".join(each.cmdline())]
@@ -174,7 +174,7 @@ def test_any_worker_serves_any_session_and_metrics_add_up(launch):
             assert answer["observation"] == expected["observation"]
         counted = f'deskwork_steps_total{{family="supply_chain"}} {len(played)}.0'
         assert counted in http.get("/metrics").text
-        assert "--workers" in http.get("/web").json()["error"]["message"]
+        assert "--no-console" in http.get("/web").json()["error"]["message"]
     server.process.kill()
     eventually(lambda: server.log.read_text().count("Finished server process") == 2, 60)
 

@@ -38,7 +38,7 @@ def serve(
     drain_seconds: Annotated[
         int | None, _flag("drain_seconds", "How long calls may take to finish on SIGTERM.")
     ] = None,
-    workers: Annotated[int | None, _flag("workers", "Processes. Several have no console.")] = None,
+    workers: Annotated[int | None, _flag("workers", "Processes that share the port.")] = None,
     console: Annotated[bool | None, _flag("console", "Serve the console at /web.")] = None,
     grader: Annotated[
         bool | None, _flag("grader", "Offer /grader, evaluate, /fork and hints.")

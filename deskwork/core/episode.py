@@ -1,7 +1,6 @@
 """One play of one task: the only stateful thing in Deskwork."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -177,7 +176,7 @@ class Episode:
     def _turn_after(
         self, moved: Transition[Any], history: History, score: Score, reward: float
     ) -> Turn:
-        setup, total = self.setup, score.total
+        setup, total = self.setup, history.scores[-1] if history.scores else score.total
         view = setup.family.observe(moved.world, history)
         action = history.actions[-1] if history.actions else None
         truncated = not moved.done and len(history.actions) >= setup.family.max_steps
@@ -199,15 +198,23 @@ class Episode:
         result = StepResult(observation=observation, reward=reward, done=moved.done or truncated)
         return Turn(moved.world, history, result)
 
-    @contextmanager
-    def _family_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except DeskworkError:
-            raise
-        except Exception as error:
+    def _family_errors(self) -> "_FamilyErrors":
+        return _FamilyErrors(self.setup.family.name)
+
+
+@dataclass(slots=True)
+class _FamilyErrors:
+    """A class, since every step enters one and `contextmanager` is slower."""
+
+    family: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, DeskworkError):
             # The exception's own text may hold hidden truth, so only its type goes to the caller.
             raise FamilyError(
-                f"The family {self.setup.family.name} failed with {type(error).__name__}. "
+                f"The family {self.family} failed with {type(error).__name__}. "
                 "Nothing was applied or scored."
             ) from error

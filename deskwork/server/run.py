@@ -98,7 +98,8 @@ def _tuned(make_app: AppMaker) -> FastAPI:
     # What exists by now lasts as long as the process, so no collection needs to visit it again.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    # Steps that wait for one commit are many young objects, and none of them is garbage.
+    gc.set_threshold(250_000, 3, 3)
     return app
 
 

@@ -6,6 +6,7 @@ suppliers are in trouble, which keeps a careful solver under 15 steps.
 """
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from random import Random
 from string import ascii_uppercase
 
@@ -173,8 +174,9 @@ def _offers(
         (dear, (right.lead_days, need.by_day)): 1,
         ((1.04, 1.5), late): 1,
     }
+    kinds, weights = list(dearer), list(accumulate(dearer.values()))
     for supplier in others[cheaper:]:
-        offers.append(offer(supplier, *rng.choices(list(dearer), list(dearer.values()))[0]))
+        offers.append(offer(supplier, *rng.choices(kinds, cum_weights=weights)[0]))
     return offers + [offer(supplier, (0.55, 1.1), in_time) for supplier in troubled]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 TaskType = Literal[
@@ -159,11 +160,9 @@ class Scenario:
 
     @cached_property
     def _usable_offers(self) -> dict[str, list[Offer]]:
-        return {
-            need.product: [
-                offer
-                for offer in sorted(self.offers_of(need.product), key=lambda offer: offer.price)
-                if self.delivers(offer.supplier) and offer.lead_days <= need.by_day
-            ]
-            for need in self.needs
-        }
+        by_day = {need.product: need.by_day for need in self.needs}
+        usable: dict[str, list[Offer]] = {product: [] for product in by_day}
+        for offer in sorted(self.offers, key=attrgetter("price")):
+            if offer.lead_days <= by_day.get(offer.product, -1) and self.delivers(offer.supplier):
+                usable[offer.product].append(offer)
+        return usable

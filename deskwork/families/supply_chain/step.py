@@ -93,7 +93,7 @@ def _pending(world: Warehouse, shipment_id: str) -> Shipment:
     return shipment
 
 
-def _without(world: Warehouse, shipment: Shipment | None) -> Warehouse:
+def _without(world: Warehouse, shipment: Shipment) -> Warehouse:
     return replace(world, pending=tuple(s for s in world.pending if s is not shipment))
 
 
@@ -123,7 +123,9 @@ def _buy(
     by_day = scenario.need(product).by_day
     in_time = offer.lead_days <= by_day
     purchase = Purchase(offer, quantity, in_time, _has_timely_insight(world), replaces)
-    world = replace(_without(world, replaces), purchases=(*world.purchases, purchase))
+    if replaces:
+        world = _without(world, replaces)
+    world = replace(world, purchases=(*world.purchases, purchase))
     deed = f"rerouted {replaces.id}, buying" if replaces else "ordered"
     timing = "in time" if in_time else f"too late for day {by_day}"
     return world, (
