@@ -208,11 +208,24 @@ def test_statements_of_treatment(sentence, label):
     assert (read_statement(sentence) or [None])[0] == label
 
 
-def test_the_treated_case_is_not_the_one_it_conflicts_with():
-    opinion = Opinion(
-        "Quill v. Fen, 1201 F.2d 17, conflicts with Marn v. Osk, 1300 F.2d 5, and is overruled."
-    )
-    assert [found.treated.name for found in find_treatments(opinion)] == ["Quill v. Fen"]
+@pytest.mark.parametrize(
+    ("sentence", "treated"),
+    [
+        ("Quill conflicts with Marn, and is overruled.", ["Quill v. Fen"]),
+        ("As we saw in Marn, Quill is overruled.", ["Quill v. Fen"]),
+        (
+            "We saw it in Marn: to the extent that Quill differs, it is overruled.",
+            ["Quill v. Fen"],
+        ),
+        ("We overrule Quill and Marn.", ["Quill v. Fen", "Marn v. Osk"]),
+        ("Quill is old. That case is distinguishable.", ["Quill v. Fen"]),
+        ("Under Quill, the statute is inapplicable.", []),
+        ("The critics write that “Quill is overruled” at last.", []),
+    ],
+)
+def test_the_treated_case_is_the_one_that_the_verb_speaks_of(sentence, treated):
+    opinion = Opinion(f"See Quill v. Fen, 1201 F.2d 17; Marn v. Osk, 1300 F.2d 5. {sentence}")
+    assert [found.treated.name for found in find_treatments(opinion)] == treated
 
 
 def test_overruling_is_precise_on_sentences_that_attorneys_labelled(shared_data):

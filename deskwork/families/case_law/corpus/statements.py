@@ -55,6 +55,7 @@ _DOUBTED = re.compile(
     r"|insist\w*|request\w*|said|says?|seek\w*|sought|attempt\w*|thought|held|dissent\w*"
     r"|reluctan\w+|claim(?:s|ed)? that|power|intent\w*|intended|even though|were to|courts? that)\b"
 )
+_STILL_OPEN = re.compile(r"\b(?:issue|question) is (?:\w+ )?whether\b|\bthe court found\b")
 _SOMEONE_ELSE_SAYS = re.compile(r"\b(?:argue[sd]?|contend(?:s|ed)?|urge[sd]?|insists?|hinges on)\b")
 # "To the extent that it suggests otherwise, ..." sets a scope, and casts no doubt.
 _SCOPE = re.compile(r"(?:to the extent|(?:in ?)?so ?far as|because|since|although)\b.*,")
@@ -87,7 +88,7 @@ def read_statement(sentence: str) -> Statement | None:
         for said in pattern.finditer(text):
             before = text[max(0, said.start() - _LONGEST_LEAD) : said.start()]
             clause = re.split(";|, and (?=.{8})", _SCOPE.sub("", before)[-_CLAUSE:])[-1]
-            if _DOUBTED.search(clause):
+            if _DOUBTED.search(clause) or _STILL_OPEN.search(before):
                 continue
             if label == "OVERRULES" and _rules_on_a_request(said):
                 continue

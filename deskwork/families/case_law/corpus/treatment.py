@@ -29,6 +29,7 @@ _POINTS_BACK = re.compile(
 _PRONOUN = re.compile(r"(?i)\b(?:it|they)\b[\w, ]{0,40}$")
 # Its citation stands in a footnote.
 _UNCITED = re.compile(r"(?<![.&] )\b[A-Z][a-z]+ v\. [A-Z][a-z]+(?=,| [a-z])")
+_SCOPE = re.compile(r"(?i)\bto the extent that|\bin ?so ?far as")
 _IN_A_LIST = re.compile(r"[,; ]*(?:supra[,; ]*)?(?:and|v\.)? ?")
 _ENDS_THE_SUBJECT = re.compile(r"\b(?:(?<!extent )that|but|while|which we)\b|;")
 _SUBJECT_TO_VERB = re.compile(
@@ -121,9 +122,16 @@ def _treated(opinion: Opinion, at: int, statement: Statement) -> tuple[int, list
         pointing = _POINTS_BACK.search(before) or pronoun
 
     earlier = [m for m in mentions if 0 <= statement.start - m.end <= _REACH]
+    if scope := _SCOPE.search(before):
+        earlier = [m for m in earlier if m.start >= scope.end()] or earlier
     if not pointing:
         earlier = [m for m in earlier if not _ENDS_THE_SUBJECT.search(before, m.end)]
-        if earlier and statement.label != "OVERRULES" and not _is_subject(before, earlier[-1]):
+        is_subject = bool(earlier) and _is_subject(before, earlier[-1])
+        if not is_subject and statement.label != "OVERRULES":
+            return at, []
+        if is_subject and before.startswith(" is ", earlier[-1].end):
+            return at, earlier[-1:]
+        if is_subject and earlier[-1] not in _first_list(sentence, earlier):
             return at, []
     if earlier or not pointing:
         return at, _first_list(sentence, earlier)
