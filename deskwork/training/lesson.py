@@ -1,7 +1,7 @@
 """The vocabulary of training: a student takes lessons, each a method applied to some material."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
@@ -25,7 +25,18 @@ class Options(BaseModel):
         try:
             return cls.model_validate({k: v for k, v in given.items() if v is not None})
         except ValidationError as error:
-            raise InvalidRequestError(explain(error, cls.model_fields, "setting")) from None
+            names = cls._names_beside(error.errors()[0]["loc"])
+            raise InvalidRequestError(explain(error, names, "setting")) from None
+
+    @classmethod
+    def _names_beside(cls, place: tuple[int | str, ...]) -> list[str]:
+        """The settings that are valid at a place, however deep it lies."""
+        kind: type[Options] = cls
+        for part in place[:-1]:
+            if field := kind.model_fields.get(str(part)):
+                hints: tuple[Any, ...] = (field.annotation, *get_args(field.annotation))
+                kind = next((hint for hint in hints if hasattr(hint, "_names_beside")), kind)
+        return [".".join(map(str, (*place[:-1], name))) for name in kind.model_fields]
 
 
 class Student(Options):

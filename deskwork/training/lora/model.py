@@ -76,7 +76,11 @@ class ModelFiles:
             options["quantization_config"] = BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
             )
-        return AutoModelForCausalLM.from_pretrained(self._base, **options)
+        try:
+            return AutoModelForCausalLM.from_pretrained(self._base, **options)
+        except (OSError, ValueError) as error:
+            problem = f"Cannot load the weights of {self._base}: {error}"
+            raise InvalidRequestError(problem) from error
 
 
 def _base_and_adapter(model: str) -> tuple[str, Adapter]:
