@@ -9,7 +9,13 @@ from deskwork.adapters.trl import rollout_func
 from deskwork.core.errors import InvalidRequestError
 from deskwork.evaluation import Plan, UnifiedRewardFunction, evaluate
 from deskwork.training.lesson import Grpo, Lesson, Material, Sft
-from deskwork.training.rows import dataset_tasks, held_out_rows, training_rows, training_tasks
+from deskwork.training.rows import (
+    dataset_tasks,
+    first_prompts,
+    held_out_rows,
+    training_rows,
+    training_tasks,
+)
 
 WAREHOUSE = ("supply_chain/60", "supply_chain/61")
 
@@ -41,7 +47,9 @@ def test_sft_and_grpo_show_the_messages_that_evaluation_shows(task):
 
     contexts = []
     trainer = ScriptedTrainer(lambda text: contexts.append(text) or in_turn(replies)(text))
-    rollout_func()([row["prompt"] for row in rows_of(Grpo, 1, tasks=(task,))], trainer)
+    live = rows_of(Grpo, 1, tasks=(task,))
+    rollout_func()([row["prompt"] for row in live], trainer)
+    assert first_prompts(live, None) == shown[:1]
     assert contexts == [Letters().apply_chat_template(each, False, True) for each in shown]
 
 

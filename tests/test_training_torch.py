@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -164,6 +165,17 @@ def test_a_curriculum_trains_one_adapter_through_its_stages(train):
     assert all((first[name] - second[name]).abs().max() < 0.011 for name in first)
 
 
+def test_the_cpu_shortcut_changes_no_weight(train, tiny, monkeypatch):
+    from deskwork.training.lora import backend
+
+    words = ("sft", "--task", 0, *SMALL, *NO_TEST, "--trl", "optim=sgd", "--learning-rate", 10)
+    assert train(*words)[0] == 0
+    monkeypatch.setattr(backend, "scoring_replies_only", nullcontext)
+    assert train(*words, "--out", "plain")[0] == 0
+    assert differ(weights("run/merged"), weights(tiny))
+    assert not differ(weights("run/merged"), weights("plain/merged"))
+
+
 def test_a_model_with_no_chat_template_gets_a_plain_one(train, tiny):
     shutil.copytree(tiny, "bare", ignore=shutil.ignore_patterns("*.jinja"))
     code, _, complaint = train("sft", "--model", "bare", "--task", 0, *SMALL, *NO_TEST)
@@ -177,7 +189,7 @@ def test_a_model_with_no_chat_template_gets_a_plain_one(train, tiny):
         ("{{ raise_exception('No system role') }}", (), "cannot show an episode"),
         (None, ("--trl", "weight_decoy=1"), "Nearest: weight_decay"),
         (None, ("--trl", "save_only_model=true"), "resuming depends on it"),
-        (None, ("--context-tokens", 20), "No row fits"),
+        (None, ("--task", 12, "--context-tokens", 50), "No row fits"),
         (None, ("--max-samples", 1, "--accumulation", 2), "One update takes 2 instances"),
         (None, ("--model", "."), "Cannot load the model"),
         (None, (), "Cannot load the weights"),

@@ -1,5 +1,6 @@
 """Loading torch and TRL, which the default install does not have."""
 
+import os
 from importlib.util import find_spec
 
 from deskwork.core.errors import InvalidRequestError
@@ -15,6 +16,8 @@ def load_backend(student: Student) -> Backend:
         )
     if student.load_in_4bit and not find_spec("bitsandbytes"):
         raise InvalidRequestError("--load-in-4bit needs bitsandbytes: `pip install bitsandbytes`.")
+    # Huge pages: otherwise a CPU spends much of each update faulting fresh tensors in.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from deskwork.training.lora.backend import LoraBackend
 
     return LoraBackend(student)

@@ -1,10 +1,12 @@
 """A lesson's material as rows for TRL. Their messages are those that evaluation shows."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice, zip_longest
 from math import ceil
 from typing import Any
 
+from deskwork.adapters.source import INSTANCE_KEYS, source_at
 from deskwork.adapters.trl import episode_rows
 from deskwork.core import Split
 from deskwork.core.errors import FamilyError, InvalidRequestError
@@ -13,7 +15,7 @@ from deskwork.evaluation.exports.demonstrations import LeftOut, demonstrate
 from deskwork.evaluation.exports.rows import Row, instance_of
 from deskwork.evaluation.selection import home_launcher
 from deskwork.packs.progress import note
-from deskwork.rollouts.conversation import Message
+from deskwork.rollouts.conversation import Message, opening
 from deskwork.training.dataset_files import read_rows
 from deskwork.training.lesson import Lesson, Material, Sft
 
@@ -59,6 +61,13 @@ def training_rows(lesson: Lesson) -> list[Row]:
 def held_out_rows(lesson: Lesson) -> list[Row]:
     source = lesson.material.eval_dataset
     return [] if source is None else _from_dataset(lesson, source, "validation")
+
+
+def first_prompts(rows: Sequence[Row], env_url: str | None) -> list[list[Message]]:
+    """Of live GRPO rows, which leave their first observation to the rollout."""
+    with closing(source_at(env_url).session()) as session:
+        resets = (session.reset(**{key: row[key] for key in INSTANCE_KEYS}) for row in rows)
+        return [opening(result.observation.text) for result in resets]
 
 
 def _demonstrated(material: Material, count: int) -> Iterator[Row]:

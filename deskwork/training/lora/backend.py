@@ -19,6 +19,7 @@ from deskwork.training.backend import Adapter
 from deskwork.training.folder import LessonFolder, appearing_whole
 from deskwork.training.history import History, Update, progress_line, spread_warning
 from deskwork.training.lesson import Lesson, Student
+from deskwork.training.lora.cpu import scoring_replies_only
 from deskwork.training.lora.model import ModelFiles
 from deskwork.training.lora.replies import Replier
 from deskwork.training.lora.trainers import Prepared
@@ -50,7 +51,7 @@ class LoraBackend:
     def teach(self, lesson: Lesson, start: Adapter, folder: LessonFolder, stop: Stop) -> None:
         if repr(lesson) not in self._checked:
             self.check(lesson)
-        with _freeing_memory():
+        with _freeing_memory(), scoring_replies_only():
             self._teach(self._checked.pop(repr(lesson)), start, folder, stop)
 
     @contextmanager

@@ -14,10 +14,11 @@ from deskwork.core.names import unknown_name
 from deskwork.evaluation import UnifiedRewardFunction
 from deskwork.evaluation.exports.rows import Row
 from deskwork.packs.progress import note
+from deskwork.rollouts.conversation import Message
 from deskwork.training.lesson import Grpo, Lesson, Student
 from deskwork.training.lora.model import ModelFiles
 from deskwork.training.lora.replies import prompt_tokens
-from deskwork.training.rows import held_out_rows, training_rows
+from deskwork.training.rows import first_prompts, held_out_rows, training_rows
 
 # `rollout_func` is marked experimental, which a user of this command can do nothing about.
 os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
@@ -38,7 +39,10 @@ class Prepared:
         method, material = lesson.method, lesson.material
         rows, held_out = training_rows(lesson), held_out_rows(lesson)
         reply = student.max_tokens if isinstance(method, Grpo) else 0
-        rows, held_out = _fitting(rows, files, reply), _fitting(held_out, files, reply)
+        live = isinstance(method, Grpo) and material.dataset is None
+        shown = first_prompts(rows, material.env_url) if live else _conversations(rows)
+        rows = _fitting(rows, shown, files, reply)
+        held_out = _fitting(held_out, _conversations(held_out), files, reply)
         if isinstance(method, Grpo):
             if len(rows) < (groups := method.groups_an_update()):
                 raise InvalidRequestError(
@@ -111,13 +115,19 @@ class Prepared:
         return {name: value for name, value in logged.items() if name.startswith("eval_")}
 
 
-def _fitting(rows: list[Row], files: ModelFiles, reply: int) -> list[Row]:
+def _conversations(rows: list[Row]) -> list[list[Message]]:
+    return [row["prompt"] + row.get("completion", []) for row in rows]
+
+
+def _fitting(
+    rows: list[Row], conversations: list[list[Message]], files: ModelFiles, reply: int
+) -> list[Row]:
     """A row that is too long is left out. Cut short, it would lose its question or its answer."""
     room = files.context - reply
     kept = [
         row
-        for row in rows
-        if len(prompt_tokens(files.tokenizer, row["prompt"] + row.get("completion", []))) <= room
+        for row, messages in zip(rows, conversations, strict=True)
+        if len(prompt_tokens(files.tokenizer, messages)) <= room
     ]
     if rows and not kept:
         raise InvalidRequestError(

@@ -1,0 +1,25 @@
+"""Sparing a CPU the log-probabilities that no loss uses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trl
+from trl.trainer import utils
+
+
+@contextmanager
+def scoring_replies_only() -> Iterator[None]:
+    """Without Triton, TRL 1.20 projects every token onto the vocabulary, the prompt's too.
+
+    That keeps shapes fixed for accelerators that compile, and is most of a CPU's work. In that
+    module and version the private switch decides nothing else, so other versions are left alone.
+    """
+    if not trl.__version__.startswith("1.20.") or not hasattr(utils, "_use_triton"):
+        yield
+        return
+    own = utils._use_triton
+    utils._use_triton = lambda device: device.type == "cpu" or own(device)
+    try:
+        yield
+    finally:
+        utils._use_triton = own
