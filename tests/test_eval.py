@@ -15,7 +15,7 @@ from deskwork.one_reply import OneReply
 from deskwork.rollouts.agent import PromptTooLongError
 from deskwork.rollouts.batching import BatchingAgent
 
-from quiz import CATALOG, Quiz, right_answer
+from quiz import CATALOG, Crashing, Quiz, right_answer
 from support import LOOK, SOLUTIONS, unused_url
 
 ORDER = ("place_order", json.dumps(SOLUTIONS[0][0]["args"]))
@@ -78,7 +78,8 @@ def test_a_second_run_plays_only_what_is_missing_or_failed(run, model, out):
     assert run()[0] == 1
     model.requests.clear()
     model.answer = solving
-    code, summary, _ = run(episodes=6)
+    code, summary, remark = run(episodes=6)
+    assert "3 episodes are already in" in remark
     assert (code, len(model.requests), summary["overall"]["episodes"]) == (0, 3, 6)
     assert [line["seed"] for line in lines_of(out / "episodes.jsonl")] == list(range(6))
 
@@ -235,6 +236,13 @@ def test_a_task_with_no_reference_has_only_cheats_for_scale(run, model):
     assert not any("tools" in request for request in model.requests)
 
 
+def test_a_cheat_that_crashes_the_grader_costs_the_scale_and_not_the_score(run):
+    crashing = type("Cheated", (Crashing,), {"cheats": {"boom": lambda look, rng: ["boom"]}})
+    code, summary, complaint = run(catalog=Catalog([crashing()]))
+    assert (code, summary["overall"]["mean"], summary["overall"]["best_cheat"]) == (0, 0.99, None)
+    assert "deskwork audit" in complaint
+
+
 def test_the_best_cheat_plays_what_the_scale_promised(run, out):
     summary = run("--policy", "best-cheat", task="100-102", episodes=2)[1]
     for figures in (summary["overall"], *summary["tasks"].values()):
@@ -255,10 +263,10 @@ def test_odd_characters_in_a_reply_are_stored_and_replayed(run, model, deskwork,
     assert (run()[0], deskwork("replay", out)[0]) == (0, 0)
 
 
-def test_recording_adds_comparable_rows_to_the_baseline(run, home):
+def test_recording_adds_comparable_rows_to_the_baseline(run, server, home):
     shipped = len(load_baseline(home).rows)
     assert run("--record")[0] == run("--record")[0] == 0
-    rows = load_baseline(home).model_dump()["rows"][shipped:]
+    rows = server.get("/baseline").json()["rows"][shipped:]
     assert [(row["policy"], row["episodes"], row["low"], row["scores"]) for row in rows] == [
         ("reference", 4, 0.99, {"sum": 0.99}),
         ("best cheat: do nothing", 4, 0.01, {"sum": 0.01}),

@@ -9,8 +9,7 @@ from typing import Protocol
 
 from deskwork.client import DeskworkEnv
 from deskwork.core import Setup
-from deskwork.core.errors import InvalidRequestError
-from deskwork.evaluation.instances import ChangedError
+from deskwork.core.errors import DeskworkError
 from deskwork.evaluation.results import EpisodeResult, Failure, Scale, Step, Tokens
 from deskwork.evaluation.scripted import cheat_moves, measure_scale, reference_replies
 from deskwork.judging import attempt, start
@@ -35,8 +34,8 @@ class Scales:
     known: dict[tuple[str, int], Scale] = field(default_factory=dict)
 
     async def beside(self, played: EpisodeResult) -> Scale | None:
-        """None where a server played an instance that this machine cannot make."""
-        with suppress(InvalidRequestError, ChangedError):
+        """None if they cannot be played here. That is no reason to lose the model's score."""
+        with suppress(DeskworkError):
             setup = played.setup(self.launcher)
             if played.verdicts_kept or start(setup).observation.text == played.turns[0]["content"]:
                 return await self.of(setup)
@@ -117,7 +116,7 @@ class ScriptedPlayer:
                 result = episode.commit(await attempt(episode, move))
                 conversation.show(result.observation.text)
                 steps.append(Step.of(move, result, episode.history.verdict))
-            scale = await self.scales.of(episode.setup) if self.scales else None
+            scale = await self.scales.of(episode.setup) if self.scales else planned.scale
         except Exception as error:
             return planned.failed(Failure.of(error), **account(conversation, steps))
         return planned.ended(episode.result, scale=scale, **account(conversation, steps))

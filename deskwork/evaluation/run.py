@@ -17,6 +17,7 @@ from deskwork.evaluation.players import ModelPlayer, Player, Scales, ScriptedPla
 from deskwork.evaluation.report import render_report
 from deskwork.evaluation.results import EpisodeResult
 from deskwork.evaluation.summary import Summary, best_cheats, summarise
+from deskwork.packs.progress import note
 from deskwork.rollouts.agent import ChatAgent
 from deskwork.rollouts.runner import Agent
 
@@ -46,7 +47,7 @@ async def evaluate(
     if out is not None and name is None and not isinstance(agent, str | ChatAgent):
         raise InvalidRequestError("Give the model a name, so that no other resumes its run.")
     settings = {**describe(agent, name), "split": plan.split, "data": plan.data, "scale": scale}
-    scales = Scales(plan.launcher) if scale or agent == "best-cheat" else None
+    scales = Scales(plan.launcher) if scale else None
     with run_folder(out, settings) as folder:
         pending = folder.pending(plan.episodes)
         player: Player
@@ -57,6 +58,8 @@ async def evaluate(
             player = ScriptedPlayer(plan.launcher, scales)
         else:
             player = ModelPlayer(agent, plan.launcher, env_url, scales)
+        if agent != "best-cheat" and (kept := len(plan.episodes) - len(pending)):
+            note(f"{kept} episodes are already in {out}, and {len(pending)} are left to play.")
         await play_all(player, pending, folder.keep, concurrency, workers)
         folder.tidy(plan.episodes)
         summary = summarise(folder.results.values(), settings, plan.notes)
@@ -97,8 +100,8 @@ async def _best_cheat(
     )
     for failed in (result for result in tried if result.failure):
         folder.keep(failed)
-    scales = {(result.task_id, result.seed): result.scale for result in tried if result.scale}
-    measured = {result.key for result in tried if result.scale}
-    playable = [each for each in plan.episodes if each.key in measured]
-    winners = best_cheats(sorted((r for r in tried if r.scale), key=lambda result: result.key))
-    return ScriptedPlayer(plan.launcher, Scales(plan.launcher, scales), winners), playable
+    scales = {result.key: result.scale for result in tried if result.scale}
+    measured = [
+        e.model_copy(update={"scale": scales[e.key]}) for e in plan.episodes if e.key in scales
+    ]
+    return ScriptedPlayer(plan.launcher, cheats=best_cheats(measured)), measured

@@ -111,7 +111,7 @@ def summarise(
         failed=sum(result.status == "failed" for result in everything),
         failures=dict(failures.most_common()),
         tokens=Tokens.total(result.tokens for result in everything),
-        notes=[*notes, *_remarks(everything)],
+        notes=[*notes, *_remarks(everything, bool(settings and settings.get("scale")))],
     )
 
 
@@ -169,7 +169,12 @@ def by_instance(results: Iterable[EpisodeResult]) -> dict[tuple[str, int], list[
     return grouped(results, lambda result: (result.task_id, result.seed))
 
 
-def _remarks(results: Sequence[EpisodeResult]) -> Iterator[str]:
+def _remarks(results: Sequence[EpisodeResult], scale_wanted: bool) -> Iterator[str]:
+    if scale_wanted and (bare := sum(r.status == "ok" and not r.scale for r in results)):
+        yield (
+            f"Episodes with no reference or cheat beside them: {bare}. Either only the server has "
+            "their instances, or the grader fails on a cheat, which deskwork audit would show."
+        )
     if native := sum(result.native_tools for result in results):
         yield f"Episodes with native tool calls: {native} of {len(results)}."
     if cut_off := sum(step.cut_off for result in results for step in result.steps):
