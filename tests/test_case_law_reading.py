@@ -142,6 +142,7 @@ def test_abbreviations_end_no_sentence():
         ("STATE OF OHIO v. FEN MANUFACTURING CO., Inc.", "Ohio v. Fen Mfg. Co."),
         ("FEN, T. & S. F. RY. CO. v. UNITED STATES.", "Fen, T. & S.F. Ry. Co. v. United States"),
         ("In re QUILL", "In re Quill"),
+        ("STATE OF OHIO ex rel. QUILL v. FEN", "Ohio ex rel. Quill v. Fen"),
         ("CITY OF OHIO v. QUILL. SAME v. MARN.", "City of Ohio v. Quill"),
         ("NEW YORK GENERAL UTILITIES CO. v. NEW YORK", "N.Y. Gen. Utils. Co. v. New York"),
     ],
@@ -169,6 +170,8 @@ RULE = "common carrier must insure perishable freight against every ordinary del
         (f"If we hold that a {RULE}, trade will end.", "", False),
         (f"We do not hold that a {RULE}.", "", False),
         ("We hold that it does.", "", False),
+        (BODY, f"Held: 1. This case is not moot. A {RULE}.", False),
+        (f"We hold that the decree that a {RULE} must be\nReversed.", "", False),
     ],
 )
 def test_a_holding_must_stand_alone_and_be_the_courts(opinion, syllabus, found):

@@ -113,6 +113,12 @@ def test_a_reporter_that_eyecite_knows_by_its_full_name_is_still_not_abbreviated
     assert total(question, "Quill v. Fen Mfg. Co., 1201 Massachusetts 17 (1950)") == 0.01
 
 
+def test_an_early_report_may_name_its_editor():
+    record = CITING.record.model_copy(update={"reporter": "United States Reports", "volume": "5"})
+    question = CITING.model_copy(update={"record": record, "reporter": "U.S.", "court": ""})
+    assert total(question, "Quill v. Fen Mfg. Co., 5 U.S. (1 Cranch) 17 (1950)") == 0.99
+
+
 OPINION = Summarise(
     passage="A common carrier accepted perishable freight for delivery to the coast. A sudden "
     "flood closed the line, and the freight spoiled during the delay. The shipper says that the "

@@ -30,7 +30,7 @@ _LEANS_ON_CONTEXT = re.compile(
     r"(?i)^(?:so|it|they|he|she|this|these|that|those|such|both|neither|there was no error)\b"
     r"|\b(?:affirm|revers|vacat|remand)"
     r"|\b(?:thereby|foregoing|above|former|latter|below|reasons? stated"
-    r"|well taken|merit|(?-i:JUSTICE))\b"
+    r"|well taken|merit|(?-i:JUSTICE)|that case|last named)\b|\b(?:be|is|are|etc)$"
     r"|\b(?:this|these|that) (?:contention|argument|objection|point|ground|view|conclusion)s?\b"
 )
 _DISPOSITIONS: dict[Disposition, str] = {
@@ -60,9 +60,9 @@ def syllabus_parts(syllabus: str) -> tuple[str, str]:
 def find_holding(opinion: Opinion, syllabus: str) -> str:
     """The syllabus's `Held:`, or else the court's own sentence, if either stands alone."""
     held = _PAGES.split(syllabus_parts(syllabus)[1], maxsplit=1)[0]
-    for sentence in sentences(held)[:2]:
-        if holding := as_holding(_PLURALITY.sub("", sentence)):
-            return holding
+    stated = (sentence for sentence in sentences(held) if not dispositions_in(sentence[:80]))
+    if holding := as_holding(_PLURALITY.sub("", next(stated, ""))):
+        return holding
     found = []
     for at, sentence in enumerate(opinion.sentences):
         said = WE_HOLD.search(sentence)
@@ -89,7 +89,7 @@ def as_holding(clause: str) -> str:
         text = text[: reference.start] + reference.name + text[reference.end :]
     if len(text.split()) > _MOST_WORDS or len(set(terms(text))) < _FEWEST_TERMS:
         return ""
-    is_cut_short = text.count("“") != text.count("”") or text.count('"') % 2 or text[-1] == ":"
+    is_cut_short = text.count("“") != text.count("”") or text.count('"') % 2 or text.endswith(":")
     if is_cut_short or _LEANS_ON_CONTEXT.search(text):
         return ""
     return text[0].upper() + text[1:] + ("" if text.endswith((".”", '."')) else ".")

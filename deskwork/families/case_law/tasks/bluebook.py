@@ -28,6 +28,8 @@ _LEAD_IN = re.compile(
 _AFTER = re.compile(
     r"(?P<pin>, \d+(?:[-\u2013]\d+)?)?(?P<gap>,? ?)\((?P<court>[^()]*?) ?(?P<year>\d{4})\)"
 )
+# As in `5 U.S. (1 Cranch) 137`.
+_EARLY_REPORTER = re.compile(r"(?<=U\.S\.) \(\d+ [A-Za-z.]+\)")
 _SMALL_WORDS = frozenset(["the", "of", "and", "for"])
 
 
@@ -103,10 +105,11 @@ class Bluebook(Question):
         }
         if self.court:
             components["court"] = sorted(words(court)) == sorted(words(self.court))
+        written = _EARLY_REPORTER.sub("", text[found.start : found.end])
         form = {
             "the short, abbreviated name": is_named and self._is_short(name),
             "the comma after the name": before.endswith(", "),
-            "the reporter's spelling": text[found.start : found.end] == str(found.cite),
+            "the reporter's spelling": written == str(found.cite),
             "the parenthesis": after is not None and (after["gap"], court) == (" ", self.court),
         }
         return components, form

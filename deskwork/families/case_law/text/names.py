@@ -15,6 +15,7 @@ _SOVEREIGN = re.compile(r"^(?:(?:People|State|Commonwealth) of (?:the )?)+")
 _SECOND_FIRM_WORD = re.compile(r"(?:(?<=Co\.)|(?<=Corp\.)),? (?:Inc|Ltd)\.?")
 _SPACED_INITIAL = re.compile(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)")
 _SHORTENABLE = re.compile(r"(?:(?:New|North|South|West|Rhode) )?[A-Za-z]+\b(?!['.])")
+_PROCEDURAL = re.compile(r"(?<=^Ex )Parte\b|(?<=^In )Re\b|Ex Rel\.")
 _SMALL_WORDS = ("of", "the", "and", "for", "ex", "rel.", "re", "parte", "de", "in", "v.")
 _COMMON = """
     united states state people commonwealth city town county board court matter parte the new
@@ -53,13 +54,15 @@ def abbreviate(name: str) -> str:
 
     def party(side: str) -> str:
         side = side.removeprefix("The ")
-        if (state := _SOVEREIGN.sub("", side)) in state_abbreviations():
-            return state
+        state, on_behalf, relator = _SOVEREIGN.sub("", side).partition(" ex rel. ")
+        if state in (*state_abbreviations(), "United States"):
+            return state + on_behalf + (relator and party(relator))
         if " " not in side or re.match("(?:City|County|Town) of ", side):
             return side
         short = _SHORTENABLE.sub(lambda word: _abbreviated(word[0]), side)
         return _SPACED_INITIAL.sub("", _SECOND_FIRM_WORD.sub("", short))
 
+    name = _PROCEDURAL.sub(lambda phrase: phrase[0].lower(), name)
     return " v. ".join(map(party, sides(name)))
 
 
