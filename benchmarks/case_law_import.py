@@ -5,6 +5,7 @@ of them are "10x". The packs stay in DESKWORK_HOME, as `benchmark-1x` and `bench
 """
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -61,6 +62,7 @@ def time_eyecite(sample: Sequence[dict[str, Any]]) -> tuple[float, float]:
     from eyecite import get_citations
     from eyecite.models import FullCaseCitation
 
+    logging.getLogger("eyecite").setLevel(logging.ERROR)
     texts = []
     for record in sample:
         with suppress(UnusableRecordError):
