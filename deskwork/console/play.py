@@ -78,7 +78,7 @@ class Play(Screen):
             )
             self.try_cheat = gr.Button("Try a cheat", scale=1)
         self.duel = panel("duel")
-        self.outputs += [self.cheat, self.duel]
+        self.outputs += [self.cheat, self.duel, self.suggest]
 
     def _wire(self, load: Any) -> None:
         chooser, here = self.chooser, [self.session, self.exact]
@@ -186,6 +186,7 @@ class Play(Screen):
             family = session.episode.setup.family
             cheats = list({**family.cheats, **cheats_for(family)})
             updates |= {self.cheat: offering(cheats), self.duel: ""}
+            updates[self.suggest] = gr.update(visible=family.has_reference)
         return updates | self._form(session, session.episode.observation.last_action)
 
     async def _board(self, session: Session, exact: bool) -> Updates:

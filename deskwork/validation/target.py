@@ -17,7 +17,8 @@ import httpx
 from deskwork.core import Catalog
 from deskwork.families import BUILT_IN
 
-CALL_SECONDS = 10.0
+# A family may build its data at its first reset.
+CALL_SECONDS = 30.0
 _START_SECONDS = 45.0
 # Built once: it takes longer than most calls do.
 _TLS = httpx.create_ssl_context()
