@@ -18,6 +18,7 @@ from support import LOOK, SOLUTIONS
 pytest_plugins = ["deployment"]
 
 CATALOG = Catalog([SupplyChain(), Quiz()])
+FAILURES = ("internal_error", "family_error", "journal_unavailable")
 SHORT = {"suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
 
 text = st.text(max_size=8) | st.sampled_from(["\0", "\ud83d", "\uffff", "sum", "0"])
@@ -74,9 +75,6 @@ def test_no_sequence_of_messages_drops_a_socket_or_miscounts_a_step(serve, store
             assert body["step_count"] == server.desk.journal.heads([named])[named].position
 
     converse()
-
-
-FAILURES = ("internal_error", "family_error", "journal_unavailable")
 
 
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode), ids=lambda mode: mode.value)

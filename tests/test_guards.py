@@ -196,6 +196,14 @@ def test_a_client_that_never_reads_cannot_grow_the_server(server, backlog, kind)
     assert backlog["messages"] < 3000
 
 
+def test_endless_headers_end_their_connection(server):
+    with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 20) as caller:
+        caller.sendall(b"GET /health HTTP/1.1\r\nPadding: ")
+        with pytest.raises(ConnectionError):
+            caller.sendall(b"x" * 2**25)
+    assert server.get("/health").is_success
+
+
 def test_metrics_are_by_family(server):
     server.open(task_id=0)
     server.open(task_id="sum")

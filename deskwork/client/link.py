@@ -21,7 +21,6 @@ from deskwork.core.errors import (
     JournalError,
     ServerFullError,
     UnauthorizedError,
-    UnknownSessionError,
     error_from_code,
 )
 
@@ -80,10 +79,6 @@ class Link:
             while True:
                 try:
                     return await self._try(kind, message, request_id, timeout)
-                except UnknownSessionError:
-                    if kind != "reset" or self.session_id is None:
-                        raise
-                    self.session_id = None
                 except _SetbackError as setback:
                     give_up = give_up or time.monotonic() + retry_seconds
                     if not self._has_connected or time.monotonic() >= give_up:
@@ -120,28 +115,26 @@ class Link:
             lost = ConnectionLostError(f"The connection to {self._server} was lost: {closed}")
             too_big = closed.rcvd and closed.rcvd.code == CloseCode.MESSAGE_TOO_BIG
             raise lost if too_big else _SetbackError(lost) from closed
-        if reply["type"] == "error":
-            raise await self._refusal(reply, line)
-        self._note_session(reply)
-        return reply["data"]
+        if reply["type"] != "error":
+            self._note_session(reply)
+            return reply["data"]
+        error = error_from_code(reply["data"].get("reason"), reply["data"]["message"])
+        resumed = reply.get("resumed", True)
+        if not resumed:
+            self._socket = None
+            await line.close()
+        if isinstance(error, JournalError) or (isinstance(error, ServerFullError) and not resumed):
+            raise _SetbackError(error)
+        if kind == "reset" and not resumed:
+            # A new episode loses nothing by starting in a new session.
+            self.session_id = None
+            return await self._try(kind, message, request_id, timeout)
+        raise error
 
     def _note_session(self, reply: dict[str, Any]) -> None:
         metadata = reply["data"].get("metadata", {}) if reply["type"] == "observation" else {}
         if "forked_at" not in metadata:
             self.session_id = metadata.get("session_id", self.session_id)
-
-    async def _refusal(self, reply: dict[str, Any], line: ClientConnection) -> Exception:
-        error = error_from_code(reply["data"].get("reason"), reply["data"]["message"])
-        # With no request_id, an error of these kinds answers the resume, and the socket closes.
-        not_resumed = "request_id" not in reply and isinstance(
-            error, UnknownSessionError | ServerFullError | JournalError
-        )
-        if not_resumed:
-            self._socket = None
-            await line.close()
-        if isinstance(error, JournalError) or (not_resumed and isinstance(error, ServerFullError)):
-            return _SetbackError(error)
-        return error
 
     async def _connected(self, timeout: float) -> ClientConnection:
         if self._socket is not None:

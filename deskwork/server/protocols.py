@@ -1,4 +1,4 @@
-"""Uvicorn's connections, with bounds on what a client that never reads can make them hold."""
+"""Uvicorn's connections, with bounds on what a careless client can make them hold."""
 
 from typing import Any
 
@@ -7,12 +7,28 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.frames import Frame
 
 _MOST_QUEUED = 1000
+_MOST_HEAD_BYTES = 2**20
 _SERVICE_RESTART = 1012
 
 
 class HttpProtocol(HttpToolsProtocol):
+    _head_bytes: int | None = None
+    """While a request's headers are arriving, about how many bytes they have taken."""
+
+    def on_message_begin(self) -> None:
+        self._head_bytes = 0
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+            if self._head_bytes > _MOST_HEAD_BYTES:
+                self.send_400_response(f"The headers are over {_MOST_HEAD_BYTES} bytes.")
         # Uvicorn reads on after each response, however many requests still wait for theirs.
         if len(self.pipeline) > _MOST_QUEUED:
             self.pipeline.clear()

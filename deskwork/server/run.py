@@ -100,6 +100,8 @@ def _tuned(make_app: AppMaker) -> FastAPI:
     gc.freeze()
     # Steps that wait for one commit are many young objects, and none of them is garbage.
     gc.set_threshold(250_000, 3, 3)
+    # The loop waits this long for a family's thread to let go, after each of its system calls.
+    sys.setswitchinterval(0.001)
     return app
 
 

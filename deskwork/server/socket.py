@@ -96,7 +96,7 @@ class Conversation:
                 self._desk.sessions.add(session)
         except Exception as error:
             self.closed = True
-            return self.refuse(error)
+            return self.refuse(error) | {"resumed": False}
         self._hold(session)
         self._resumed_id = session.id
         return None

@@ -30,8 +30,10 @@ class _Pace:
     wary: int
     """How many more quick calls it takes to be trusted on the loop."""
     slow_calls: int = 0
+    tried: bool = False
 
     def note(self, seconds: float) -> None:
+        self.tried = True
         if seconds > _SLOW_SECONDS:
             self.wary, self.slow_calls = _WARY_CALLS, self.slow_calls + 1
         elif self.wary:
@@ -57,14 +59,20 @@ class Workshop:
     def __init__(self) -> None:
         self._resets: defaultdict[tuple[Any, ...], _Pace] = defaultdict(partial(_Pace, 1))
         self._steps: defaultdict[tuple[Any, ...], _Pace] = defaultdict(partial(_Pace, _WARY_CALLS))
+        self._first_reset: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._threads = ThreadPoolExecutor(_THREADS, "deskwork-families")
         self._pool = ResetPool()
 
     async def start(self, setup: Setup) -> Episode:
         pace, start = self._resets[_kind(setup)], partial(judging.start, setup)
+        if not pace.tried:
+            # One at a time, or a crowd at start-up would load the same data many times over.
+            async with self._first_reset[setup.family.name]:
+                if not pace.tried:
+                    return await self._in_thread(pace, start)
         if not pace.wary:
             return pace.time(start)
-        # The first slow reset may only have filled a cache.
+        # A slow reset or two may only have filled a cache.
         if pace.slow_calls > 2 and (started := await self._pool.start(setup)):
             episode, seconds = started
             pace.note(seconds)
