@@ -16,6 +16,8 @@ from deskwork.store import Journal
 
 from support import LOOK, SOLUTIONS, unused_url
 
+SERVERS_OWN = ("deskwork-", "asyncio_")
+
 
 def test_the_async_client_gives_typed_observations(server):
     async def play():
@@ -42,7 +44,7 @@ def test_the_sync_client_works_inside_a_running_loop_and_leaves_no_thread(server
 
     reward, started = asyncio.run(notebook_cell())
     assert reward == 0.99
-    for thread in (thread for thread in started if not thread.name.startswith("deskwork-")):
+    for thread in (thread for thread in started if not thread.name.startswith(SERVERS_OWN)):
         thread.join(10)
         assert not thread.is_alive()
 

@@ -60,7 +60,11 @@ class Desk:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """The desk's part of the app's lifespan."""
-        chores = (self.custody.keep_up(self.journal), self.metrics.keep_up())
+        chores = (
+            self.custody.keep_up(self.journal),
+            self._scribe.keep_up(),
+            self.metrics.keep_up(),
+        )
         tasks = list(map(asyncio.create_task, chores))
         try:
             yield

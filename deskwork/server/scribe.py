@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from deskwork.core.errors import JournalError
@@ -16,6 +17,7 @@ T = TypeVar("T")
 
 _WAIT_SECONDS = 5.0
 _POLL_SECONDS = 0.002
+_CHECKPOINT_SECONDS = 0.5
 
 
 class Scribe:
@@ -31,6 +33,7 @@ class Scribe:
         in_memory = url == f"{SQLITE}:memory:"
         self._journal = shared if in_memory else Journal(url, 0 if local else _WAIT_SECONDS)
         self._thread = None if local else ThreadPoolExecutor(1, "deskwork-journal")
+        self._shared, self._written = shared, False
         self._waiting: list[tuple[Entry, asyncio.Future[int | None]]] = []
         self._committing: asyncio.Task[None] | None = None
 
@@ -57,6 +60,16 @@ class Scribe:
                     raise
             await asyncio.sleep(_POLL_SECONDS)
 
+    async def keep_up(self) -> None:
+        """Checkpoint in a thread, since that waits 10 ms or more for the disk."""
+        while self._thread is None:
+            await asyncio.sleep(_CHECKPOINT_SECONDS)
+            if self._written:
+                self._written = False
+                # A full disk is for the next step to report.
+                with suppress(JournalError):
+                    await asyncio.to_thread(self._shared.checkpoint)
+
     async def close(self) -> None:
         if self._committing is not None:
             await self._committing
@@ -68,6 +81,7 @@ class Scribe:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             await self._commit(batch)
+            self._written = True
 
     async def _commit(self, batch: list[tuple[Entry, asyncio.Future[int | None]]]) -> None:
         try:

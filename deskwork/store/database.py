@@ -33,6 +33,9 @@ class Database(Protocol):
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Commit all of `work`, or none of it. It may be run a second time."""
 
+    def checkpoint(self) -> None:
+        """Do now, without holding up writers, the tidying that some later commit would do."""
+
     def size(self) -> int:
         """The bytes that the episodes take, without the space that is free for reuse."""
 

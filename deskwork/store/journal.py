@@ -155,6 +155,10 @@ class Journal:
         """
         return Pruning(self._database, reviewed).run(older_than, max_bytes, compact)
 
+    def checkpoint(self) -> None:
+        """Move SQLite's log into its file. A commit that has to do so itself is slow."""
+        self._database.checkpoint()
+
     def close(self) -> None:
         self._database.close()
 

@@ -97,6 +97,9 @@ class PostgresDatabase:
     def returned(self, sql: str, rows: Sequence[Values]) -> list[int]:
         return [value for cursor in self._each(sql, rows) for value in next(cursor).values()]
 
+    def checkpoint(self) -> None:
+        """PostgreSQL does its own."""
+
     def size(self) -> int:
         sums = (f"(SELECT coalesce(sum(pg_column_size(t.*)), 0) FROM {name} t)" for name in TABLES)
         return int(self.read(f"SELECT {' + '.join(sums)} AS used")[0]["used"])

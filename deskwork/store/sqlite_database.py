@@ -12,6 +12,8 @@ from deskwork.store.database import BusyError, T, Transaction, Values, unavailab
 from deskwork.store.schema import prepare
 
 _OPENING_SECONDS = 10
+# A commit that finds the log longer than this stops to empty it, and waits for the disk.
+_LOG_PAGES = 10_000
 
 
 class SqliteDatabase:
@@ -23,6 +25,7 @@ class SqliteDatabase:
                 path, timeout=wait_seconds, isolation_level=None, check_same_thread=False
             )
             self._prepare(path)
+            self._connection.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
         except (OSError, sqlite3.Error) as error:
             raise JournalError(f"The journal at {path} cannot be opened: {error}.") from error
 
@@ -52,6 +55,9 @@ class SqliteDatabase:
 
     def returned(self, sql: str, rows: Sequence[Values]) -> list[int]:
         return [self._connection.execute(sql, row).fetchall()[0][0] for row in rows]
+
+    def checkpoint(self) -> None:
+        self.read("PRAGMA wal_checkpoint(PASSIVE)")
 
     def size(self) -> int:
         (row,) = self.read(
