@@ -20,6 +20,7 @@ from deskwork.core.errors import ConnectionLostError, JournalError
 from deskwork.server import Desk, create_api
 from deskwork.settings import Settings
 from deskwork.store import Journal
+from deskwork.store.entries import write_entries
 
 from quiz import CATALOG, Judged
 from support import LOOK, PRICES, eventually, serving
@@ -174,6 +175,7 @@ def test_any_worker_serves_any_session_and_metrics_add_up(launch):
             assert answer["observation"] == expected["observation"]
         counted = f'deskwork_steps_total{{family="supply_chain"}} {len(played)}.0'
         assert counted in http.get("/metrics").text
+        eventually(lambda: "deskwork_live_sessions 2.0" in http.get("/metrics").text)
         assert "--no-console" in http.get("/web").json()["error"]["message"]
     server.process.kill()
     eventually(lambda: server.log.read_text().count("Finished server process") == 2, 60)
@@ -209,6 +211,20 @@ def test_a_database_that_falls_silent_fails_a_write_and_keeps_none_of_it(postgre
                     return journal.numbers()
 
             eventually(lambda: numbers() == [])
+
+
+def test_a_commit_whose_answer_is_lost_is_never_repeated_or_denied(postgres, monkeypatch):
+    def write_and_cut_the_line(entries, transaction):
+        write_entries(entries, transaction)
+        network.hears_replies = False
+
+    direct = postgres.new_url()
+    with closing(Relay(postgres.port)) as network, closing(Journal(direct)) as witness:
+        url = direct.replace(f":{postgres.port}/", f":{network.port}/")
+        monkeypatch.setattr("deskwork.store.journal.write_entries", write_and_cut_the_line)
+        with closing(Journal(url, 1)) as journal, pytest.raises(JournalError, match="may have"):
+            journal.start(make(0), "http")
+        assert witness.numbers() == [1]
 
 
 def test_a_server_that_stays_away_is_an_error_and_never_a_reward():

@@ -1,5 +1,6 @@
 import base64
 import json
+import logging
 import socket
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
@@ -62,6 +63,21 @@ def test_the_client_sends_the_key_and_a_fork_keeps_it(serve, monkeypatch):
         env.reset()
         with env.fork() as branch:
             assert branch.step(LOOK).reward == 0.05
+
+
+def test_not_even_a_debug_log_shows_the_key(serve, caplog):
+    server = serve(api_key=KEY)
+    for side in ("uvicorn.error", "websockets.client"):
+        caplog.set_level("DEBUG", side)
+    logging.getLogger("uvicorn.error").addHandler(caplog.handler)
+    try:
+        with DeskworkEnv(server.url, api_key=KEY).sync() as env:
+            env.reset()
+    finally:
+        logging.getLogger("uvicorn.error").removeHandler(caplog.handler)
+    assert "> Host: " in caplog.text
+    assert "< host: " in caplog.text
+    assert KEY not in caplog.text
 
 
 def test_only_our_own_pages_may_call(server):

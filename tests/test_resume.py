@@ -244,6 +244,20 @@ def test_resets_that_share_a_commit_cannot_share_a_slot():
     assert asyncio.run(crowd()) == (3, [1, 2, 3])
 
 
+def test_an_entry_that_cannot_be_stored_fails_no_other_in_its_commit(store):
+    async def crowd():
+        desk = Desk(Settings.load(store=store), CATALOG)
+        async with desk.running():
+            await desk.open({}, "console")
+            opening = (desk.open({}, "console", visitor=name) for name in ("a", "\ud83d", "b"))
+            await asyncio.gather(*opening, return_exceptions=True)
+            return len(desk.sessions), [
+                desk.journal.read(n).visitor for n in desk.journal.numbers()
+            ]
+
+    assert asyncio.run(crowd()) == (3, [None, "a", "b"])
+
+
 def test_the_blocking_calls_share_sessions_with_a_server(serve, store):
     desk = Desk(Settings.load(store=store), CATALOG)
     session = desk.reset(KEYS, "script")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import random
 import socket
 import time
@@ -35,6 +36,12 @@ class _SetbackError(Exception):
     """A failure, its one argument, that may pass. The call can then be sent again."""
 
 
+def shows_no_key(record: logging.LogRecord) -> bool:
+    """A log filter. At the debug level, `websockets` logs each header of a handshake."""
+    first = record.args[0] if isinstance(record.args, tuple) and record.args else None
+    return not (isinstance(first, str) and first.lower() in ("authorization", "x-api-key"))
+
+
 def socket_url(base_url: str) -> str:
     """The address of a server's `/ws`."""
     parts = urlsplit(base_url if "://" in base_url else f"http://{base_url}")
@@ -48,6 +55,7 @@ class Link:
     def __init__(self, base_url: str, api_key: str | None, session_id: str | None) -> None:
         if api_key and not (api_key.isascii() and api_key.isprintable()):
             raise InvalidRequestError("The API key should hold only printable ASCII characters.")
+        logging.getLogger("websockets.client").addFilter(shows_no_key)
         self.session_id = session_id
         self._url = urlsplit(socket_url(base_url))
         # Errors name the server without a password or query that its URL may hold.

@@ -11,6 +11,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from deskwork.client.link import shows_no_key
 from deskwork.core.errors import UnauthorizedError
 from deskwork.core.names import quote
 from deskwork.server.desk import Desk
@@ -35,7 +36,8 @@ def install_guards(app: FastAPI, desk: Desk) -> None:
             allow_headers=["*"],
             expose_headers=["Mcp-Session-Id"],
         )
-    logging.getLogger("uvicorn.error").addFilter(_names_no_socket)
+    for is_safe in (_names_no_socket, shows_no_key):
+        logging.getLogger("uvicorn.error").addFilter(is_safe)
 
 
 class Guard:
