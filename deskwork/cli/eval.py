@@ -109,7 +109,7 @@ def _print(summary: "Summary") -> None:
     rows = [cells(name, figures) for name, figures in shown.items()]
     rows += [cells("all", summary.overall)] if len(shown) > 1 else []
     rows += [cells(f"{name} (structure only)", f) for name, f in summary.structure_only.items()]
-    headers = ("Task", "Scored", "Mean", "95%", "Success", "Malformed", "Cheat", "Ref.")
+    headers = ("Task", "Scored", "Mean", "95%", "Solved", "Invalid", "Cheat", "Ref.")
     print_table(headers, rows)
     if len(summary.overall.pass_k) > 1:
         chances = (f"pass^{k} {chance:.0%}" for k, chance in summary.overall.pass_k.items())
