@@ -78,6 +78,11 @@ def test_the_front_doors_lead_to_the_console(local, public):
         assert httpx.get(public[0] + path, follow_redirects=True).url == f"{public[0]}/web/"
 
 
+def test_the_console_stores_no_files(local):
+    sent = httpx.post(f"{local[0]}/web/gradio_api/upload", files={"files": b"junk"})
+    assert (sent.status_code, sent.json()["error"]["code"]) == (404, "not_found")
+
+
 def test_a_newcomer_plays_the_warehouse_and_replays_it(visit, local):
     me = visit(local[0])
     for button in ("Execute Step", "Load Expert Suggestion", "Try a cheat"):

@@ -274,7 +274,7 @@ def test_an_ended_session_is_a_404_and_never_a_new_episode(server):
         (message("tools/call", name="reset", arguments="0"), "arguments should be"),
         (message("tools/call", name="x", _meta={"request_id": []}), "request_id should be"),
         (message("tools/list", session_id=["a"]), "session_id should be"),
-        (message("tools/list", session_id="gone"), "never existed"),
+        (message("tools/list", session_id="gone"), "No such session"),
         (message("openenv/session/close"), "Name the session"),
         (message("tools/call", name="x", arguments=json.loads("[" * 70 + "]" * 70)), "64 levels"),
         ([message("ping")], "one object"),

@@ -20,7 +20,7 @@ class Chooser:
         families = [family.name for family in desk.catalog]
         with gr.Row(equal_height=True):
             self.family = picker("Family", families, scale=2)
-            self.task = picker("Task", self._tasks(families[0], _BUILT_IN), scale=4)
+            self.task = picker("Task", self._tasks(families[0], _BUILT_IN), scale=4, min_width=260)
             self.seed = gr.Textbox(label="Seed", placeholder="any", min_width=90, scale=1)
             self.data = picker("Data pack", [_BUILT_IN], scale=2)
             self.initialize = gr.Button("Initialize Scenario", variant="primary", scale=2)

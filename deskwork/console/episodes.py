@@ -44,7 +44,7 @@ class Episodes(Screen):
         self.status = panel("episodes-status")
         with gr.Row(equal_height=True):
             self.first = gr.Textbox(label="Episode", min_width=100)
-            self.second = gr.Textbox(label="Compare with", min_width=100)
+            self.second = gr.Textbox(label="Compare with", min_width=130)
             self.position = gr.Textbox("0", label="Step", min_width=100)
         with gr.Row():
             back, forward, to_json, to_csv = (

@@ -52,6 +52,8 @@ class Field:
     value: Any
     options: Mapping[str, str] = field(default_factory=dict)
     parts: tuple["Field", ...] = ()
+    literals: Mapping[str, Any] = field(default_factory=dict)
+    """An enum's values, which need not be text, by their text."""
 
     @property
     def text(self) -> str:
@@ -70,16 +72,20 @@ class Field:
                 parts = {part.name: part.read(entries) for part in self.parts}
                 return {name: value for name, value in parts.items() if value is not None} or None
             case "rows":
-                return [row for part in self.parts if (row := part.read(entries))] or None
+                rows = (part.read(entries) for part in self.parts)
+                # A tick box is always sent, so it alone does not make a spare row a filled one.
+                return [r for r in rows if r and set(map(type, r.values())) != {bool}] or None
             case "flag":
                 return bool(given)
             case _ if not given:
                 return None
             case "choices":
-                return given
+                return [self.literals.get(text, text) for text in given]
             case "lines":
                 return [line.strip() for line in given[0].splitlines() if line.strip()]
-            case "number" | "other":
+            case "choice":
+                return self.literals.get(given[0], given[0])
+            case "other":
                 with suppress(yaml.YAMLError):
                     return json.loads(json.dumps(yaml.safe_load(given[0]), default=str))
         return given[0]
@@ -120,10 +126,13 @@ class _Builder:
         schema = self._plain(self.guide.shapes.get(name, schema))
         items = self._plain(schema.get("items", {}))
         listed = schema.get("enum") or items.get("enum") or ()
-        options = self.guide.options.get(name) or {str(each): str(each) for each in listed}
+        literals = {str(each): each for each in listed}
+        options = self.guide.options.get(name) or {text: text for text in literals}
         kind = _kind_of(schema, items, bool(options)) if path.count(".") < _DEEPEST else "other"
         if isinstance(value, str) and kind in ("group", "choices"):
             value = dict(_LABELLED.findall(value)) if kind == "group" else re.findall(r"\w+", value)
+        elif value is None and kind == "flag":
+            value = schema.get("default")
         parts: list[Field] = []
         if kind == "group":
             keyed = dict.fromkeys([*options, *(value or {})], schema.get("additionalProperties"))
@@ -134,7 +143,7 @@ class _Builder:
             rows = [*(value or [None]), *[None] * _SPARE_ROWS]
             parts = [self.build(items, f"{path}.{n}", name, False, r) for n, r in enumerate(rows)]
         help = schema.get("description", "")
-        return Field(path, name, kind, required, help, value, options, tuple(parts))
+        return Field(path, name, kind, required, help, value, options, tuple(parts), literals)
 
     def _plain(self, schema: Any) -> dict[str, Any]:
         """Follow a reference, and take the first branch of a union that is not null."""

@@ -1,4 +1,6 @@
-"""Two changes to the page that Gradio serves, which it has no option for."""
+"""Changes to the page that Gradio serves, which it has no option for."""
+
+import re
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -7,7 +9,8 @@ from deskwork.console.drawing import asset
 
 # Gradio's configuration stands just before this, and its first use just after.
 _AFTER_CONFIG = b"<script data-gradio-mode>"
-# It names the site's root, where there is no such file.
+# These two name the site's root, which behind a path prefix is not ours.
+_ROOT = re.compile(rb'const root = "[^"]*"')
 _MANIFEST = b'<link rel="manifest" href="/manifest.json" />'
 
 
@@ -26,7 +29,8 @@ class FrontPage:
             if message["type"] == "http.response.start":
                 del MutableHeaders(scope=message)["content-length"]
             elif "body" in message:
-                page = message["body"].replace(_MANIFEST, b"")
+                page = message["body"].replace(_MANIFEST, b'<link rel="icon" href="favicon.ico" />')
+                page = _ROOT.sub(b"const root = window.gradio_config.root", page)
                 message["body"] = page.replace(_AFTER_CONFIG, self._script + _AFTER_CONFIG, 1)
             await send(message)
 

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from deskwork.console.drawing import asset
 from deskwork.console.front_page import FrontPage
 from deskwork.console.page import build_page
+from deskwork.core.errors import NotFoundError
 from deskwork.server import Desk
 
 
@@ -25,11 +26,16 @@ def mount_console(app: FastAPI, desk: Desk) -> FastAPI:
         query = f"?{request.url.query}" if request.url.query else ""
         return RedirectResponse(f"web/{query}")
 
+    # Gradio would store any caller's files, although no screen asks for one.
+    @app.post("/web/gradio_api/upload", include_in_schema=False)
+    async def no_uploads() -> None:
+        raise NotFoundError("The console takes no files. Use `deskwork data import`.")
+
     theme = gr.themes.Default(
         primary_hue="teal",
         font=["system-ui", "sans-serif"],
         font_mono=["ui-monospace", "monospace"],
-    )
+    ).set(block_info_text_color="*neutral_500", checkbox_border_color_dark="*neutral_400")
     mounted: FastAPI = gr.mount_gradio_app(
         app,
         build_page(desk),

@@ -75,6 +75,7 @@ class Play(Screen):
                 list(cheats_for(first)),
                 info="Plays this scenario beside the reference, so it counts as a hint.",
                 scale=3,
+                min_width=280,
             )
             self.try_cheat = gr.Button("Try a cheat", scale=1)
         self.duel = panel("duel")

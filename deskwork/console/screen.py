@@ -73,12 +73,11 @@ def carrier() -> gr.Textbox:
 
 def picker(label: str, choices: Sequence[Any], **options: Any) -> gr.Dropdown:
     """Gradio checks a choice against what one process remembers, so handlers check it instead."""
-    options.setdefault("value", _value_of(choices[0]))
+    options = {"value": _value_of(choices[0]), "min_width": 160, **options}
     return gr.Dropdown(
         choices,
         label=label,
         allow_custom_value=True,
-        min_width=130,
         elem_classes="picker",
         **options,
     )
