@@ -1,5 +1,6 @@
 """The CPU time of each family's resets and steps, in process and on its built-in data."""
 
+import gc
 import time
 from collections import defaultdict
 from statistics import fmean
@@ -14,6 +15,8 @@ def timings(family: Family[Any, Any], episodes: int) -> dict[str, dict[str, Any]
     for task in family.generated_tasks():
         by_type[task.type].append(task)
     figures = {}
+    # One full collection would outweigh all the steps of whichever type it fell on.
+    gc.disable()
     for task_type, tasks in by_type.items():
         played = [
             _play(Setup(family, tasks[seed % len(tasks)], seed)) for seed in range(1 + episodes)
@@ -24,6 +27,7 @@ def timings(family: Family[Any, Any], episodes: int) -> dict[str, dict[str, Any]
             "reset_ms": round(fmean(times[0] for times in played[1:]), 3),
             "step_ms": round(fmean(step for times in played[1:] for step in times[1:]), 3),
         }
+    gc.enable()
     return figures
 
 
