@@ -19,7 +19,7 @@ _WARM_RESETS = 12
 async def under_resets(server: Server, heavy: Sequence[str], seconds: float) -> dict[str, float]:
     lines = await server.connect(_PLAYERS + len(heavy))
     resetters = list(zip(lines[_PLAYERS:], heavy, strict=True))
-    seeds, waits = count(), list[float]()
+    seeds, waits, plays = count(), list[float](), scripts()
 
     async def reset(line: ClientConnection, task_id: str, until: float, least: int = 0) -> int:
         done = 0
@@ -31,7 +31,7 @@ async def under_resets(server: Server, heavy: Sequence[str], seconds: float) -> 
 
     async def play(place: int, began: float) -> None:
         due = began + place / _STEPS_A_SECOND
-        for message in cycle(chain(*scripts()[place::_PLAYERS])):
+        for message in cycle(chain(*plays[place::_PLAYERS])):
             if message.startswith('{"type": "reset"'):
                 await server.ask(lines[place], message)
                 continue

@@ -107,7 +107,7 @@ def serve() -> None:
     # Whatever a family prints must not land among the replies.
     os.dup2(2, 1)
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
     families: dict[str, Family[Any, Any]] = {}
     with suppress(EOFError, BrokenPipeError):
         while True:
