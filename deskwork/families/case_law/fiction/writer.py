@@ -37,6 +37,8 @@ def fictional_records(count: int = CASES) -> list[dict[str, Any]]:
     rng = Random(_SEED)
     surnames = ["".join(parts) for parts in product(*phrases["syllables"])]
     rng.shuffle(surnames)
+    # Drawn last, so that only a corpus larger than the built-in one reaches them.
+    surnames[:0] = [f"{name}{end}" for end in ("son", "ton", "man") for name in surnames]
     records: list[dict[str, Any]] = []
     precedents: list[_Precedent] = []
     for number in range(count):
