@@ -54,8 +54,9 @@ class Running:
         self.desk = desk
         self.url = url
         self.socket_url = url.replace("http", "ws") + "/ws"
-        self.browser = stack.enter_context(httpx.Client(base_url=url))
-        self._curl = stack.enter_context(httpx.Client(base_url=url))
+        # These speak plain HTTP, and loading certificates takes longer than most tests.
+        self.browser = stack.enter_context(httpx.Client(base_url=url, verify=False))
+        self._curl = stack.enter_context(httpx.Client(base_url=url, verify=False))
 
     def call(self, method, path, body=None, **options):
         """A call that keeps no cookie, as curl makes it."""

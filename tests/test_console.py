@@ -17,8 +17,6 @@ from deskwork.families import BUILT_IN
 from browsing import Visitor, behind_proxy, console_at
 from quiz import Quiz, right_answer
 
-pytestmark = pytest.mark.xdist_group("console")
-
 LIVE = (
     "=1+1 <script>window.ran=1</script><img src=x onerror=window.ran=1> ${window.ran=1} {{x}} "
     "![a](http://images.invalid/a.png) [b](javascript:window.ran=1)"

@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Literal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deskwork import make
 from deskwork.console.drawing import draw_task
@@ -23,7 +23,7 @@ class Size(Enum):
 class Part(BaseModel):
     name: str
     spare: bool = False
-    parts: list["Part"] = []
+    parts: list["Part"] = Field([])
 
 
 class Order(Action):
@@ -32,9 +32,9 @@ class Order(Action):
     count: int
     level: Literal[1, 2] = 1
     urgent: bool = True
-    tags: list[str] = []
-    parts: list[Part] = []
-    prices: dict[str, float] = {}
+    tags: list[str] = Field([])
+    parts: list[Part] = Field([])
+    prices: dict[str, float] = Field({})
     note: str | None = None
 
 

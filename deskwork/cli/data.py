@@ -89,8 +89,8 @@ def import_pack(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a pack of that name.")
     ] = False,
-    ray: RayFlag = None,
     as_json: JsonFlag = False,
+    ray: RayFlag = None,
     _help: Annotated[
         bool,
         typer.Option(

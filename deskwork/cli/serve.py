@@ -27,14 +27,14 @@ def serve(
     address_sessions: Annotated[
         bool | None, _flag("address_sessions", "Match a call that names no session by its address.")
     ] = None,
-    hints: Annotated[
-        bool | None, _flag("hints", "Offer the reference's moves in the console and the demo.")
-    ] = None,
     max_message_bytes: Annotated[int | None, _flag("max_message_bytes", "Largest message.")] = None,
     max_json_depth: Annotated[int | None, _flag("max_json_depth", "Deepest JSON.")] = None,
     max_batch: Annotated[int | None, _flag("max_batch", "Most items in a batch.")] = None,
     max_sessions: Annotated[int | None, _flag("max_sessions", "Most sessions a worker.")] = None,
     idle_seconds: Annotated[float | None, _flag("idle_seconds", "When a session expires.")] = None,
+    hints: Annotated[
+        bool | None, _flag("hints", "Offer the reference's moves in the console and the demo.")
+    ] = None,
     drain_seconds: Annotated[
         int | None, _flag("drain_seconds", "How long calls may take to finish on SIGTERM.")
     ] = None,
