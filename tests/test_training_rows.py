@@ -10,7 +10,7 @@ from deskwork.core.errors import InvalidRequestError
 from deskwork.evaluation import Plan, UnifiedRewardFunction, evaluate
 from deskwork.training.lesson import Grpo, Lesson, Material, Sft
 from deskwork.training.rows import (
-    dataset_tasks,
+    dataset_origin,
     first_prompts,
     held_out_rows,
     training_rows,
@@ -73,7 +73,7 @@ def test_every_sft_export_gives_the_rows_of_the_live_tasks(deskwork, tmp_path, f
     folder = export(deskwork, tmp_path / "sft", "sft", "--format", file_format)
     stored, live = rows_of(Sft, dataset=folder), rows_of(Sft, 4, tasks=WAREHOUSE)
     assert sorted(map(json.dumps, stored)) == sorted(map(json.dumps, live))
-    assert dataset_tasks(folder) == WAREHOUSE
+    assert dataset_origin(folder) == (WAREHOUSE, None)
 
 
 def test_a_grpo_export_is_scored_on_its_own_instances(deskwork, tmp_path):
@@ -95,7 +95,7 @@ def test_plain_text_rows_become_messages(tmp_path):
             "completion": [{"role": "assistant", "content": "4"}],
         }
     ]
-    assert dataset_tasks(str(file)) == ()
+    assert dataset_origin(str(file)) == ((), None)
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,19 @@ def test_flags_reach_the_lesson(deskwork, backend, monkeypatch):
     assert "epochs should be greater than 0" in deskwork(*GRPO, "--epochs", 0)[2]
 
 
+def test_a_data_set_is_tested_on_the_pack_that_it_came_from(deskwork, backend):
+    row = {
+        "prompt": "a",
+        "completion": "b",
+        "task": "case_law/holding",
+        "seed": 0,
+        "data": "absent",
+    }
+    Path("rows.jsonl").write_text(json.dumps(row))
+    complaint = deskwork("train", "sft", "--model", "m", "--dataset", "rows.jsonl")[2]
+    assert "Unknown data pack 'absent'" in complaint
+
+
 def test_a_missing_extra_is_named(deskwork, monkeypatch):
     monkeypatch.setattr(loader, "find_spec", lambda name: None)
     code, _, complaint = deskwork("train", "sft", "--model", "m", "--task", 0)

@@ -20,7 +20,7 @@ from deskwork.training.curriculum.plan import Curriculum
 from deskwork.training.curriculum.run import follow
 from deskwork.training.folder import default_folder
 from deskwork.training.lesson import Grpo, Lesson, Material, Options, Sft, Student
-from deskwork.training.rows import dataset_tasks, training_tasks
+from deskwork.training.rows import dataset_origin, training_tasks
 from deskwork.training.run import score_only, train
 from deskwork.training.stopping import SignalledError
 
@@ -30,7 +30,9 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 def run_lessons(kind: str, flags: Flags) -> None:
     _load_families(flags["family"])
-    tasks = _tasks(flags)
+    own_tasks, own_pack = dataset_origin(flags["dataset"]) if flags["dataset"] else (None, None)
+    flags = {**flags, "data": flags["data"] or own_pack}
+    tasks = _named_tasks(flags) if flags["task"] or own_tasks is None else own_tasks
     lessons = _lessons(kind, flags, tasks)
     exam = _exam(flags, tasks)
     if flags["eval_only"] and exam is None:
@@ -58,9 +60,7 @@ def run_curriculum(flags: Flags) -> None:
     output.show_state(state, room.out, flags["as_json"])
 
 
-def _tasks(flags: Flags) -> tuple[str, ...]:
-    if flags["dataset"] and not flags["task"]:
-        return dataset_tasks(flags["dataset"])
+def _named_tasks(flags: Flags) -> tuple[str, ...]:
     named = flags["task"] or ["all"]
     return training_tasks(named, flags["data"], flags["env_url"], flags["include_fixed"])
 

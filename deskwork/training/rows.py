@@ -36,10 +36,11 @@ def training_tasks(
     return tuple(episode.task_id for episode in plan.episodes)
 
 
-def dataset_tasks(dataset: str) -> tuple[str, ...]:
-    """The tasks that a data set's rows come from, if they say."""
-    rows = read_rows(dataset, "train")
-    return tuple(sorted({row["task"] for row in rows if row.get("task") and "seed" in row}))
+def dataset_origin(dataset: str) -> tuple[tuple[str, ...], str | None]:
+    """The tasks that exported rows come from, and their data pack if they share one."""
+    rows = [row for row in read_rows(dataset, "train") if row.get("task") and "seed" in row]
+    packs = {row.get("data") for row in rows}
+    return tuple(sorted({row["task"] for row in rows})), packs.pop() if len(packs) == 1 else None
 
 
 def training_rows(lesson: Lesson) -> list[Row]:

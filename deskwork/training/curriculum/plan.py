@@ -126,7 +126,7 @@ class Curriculum(Options):
                 yield Unit(number, stage, re.sub(r"\W", "-", f"stage-{number}-{task}"), (task,))
 
     def lessons(self, unit: Unit, retries: int, material: Material) -> Iterator[Lesson]:
-        """Of the attempt that follows `retries` failed ones. No two share an instance."""
+        """Of the attempt that follows `retries` failed ones. No two share a seed."""
         for method in unit.stage.methods:
             samples = (method.max_samples or LIVE_SAMPLES) * self.retry.samples_factor**retries
             rate = method.learning_rate * self.retry.learning_rate_factor**retries

@@ -125,6 +125,8 @@ class _Course:
         )
         results = room.examine(room.out / adapter, plan, (room.out / adapter).parent / split)
         summary = summarise(results, notes=plan.notes)
+        for line in summary.notes:
+            note(line)
         if summary.failed:
             raise DeskworkError(
                 f"{summary.failed} {split} episodes failed, so there is no verdict and no attempt "
