@@ -12,7 +12,7 @@ _GRID_LINES = 4
 def line_chart(metric: str, points: Sequence[Point]) -> str:
     """Each update as a dot, and their running mean as a line."""
     last, top = points[-1][0], max(1.0, *(value for _, value in points))
-    window = max(1, len(points) // 8)
+    window = max(4, len(points) // 8)
     smooth = [
         (step, fmean(value for _, value in points[max(0, index + 1 - window) : index + 1]))
         for index, (step, _) in enumerate(points)
