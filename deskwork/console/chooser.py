@@ -33,6 +33,11 @@ class Chooser:
         tasks = self._tasks(family, data)
         return {self.data: offering(packs, data), self.task: offering(tasks, task)}
 
+    def at_first(self) -> Updates:
+        """The first family's packs. It sets no value, since the visitor may have chosen by now."""
+        packs = self._packs(next(iter(self._desk.catalog)).name)
+        return {self.data: gr.update(choices=packs) if packs[1:] else gr.skip()}
+
     def showing(self, setup: Setup) -> Updates:
         family, data = setup.family.name, setup.data.name if setup.data else _BUILT_IN
         return {

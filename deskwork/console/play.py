@@ -27,6 +27,7 @@ from deskwork.server import Desk
 from deskwork.server.sessions import Session
 
 _WELCOME = "Choose a task, then press Initialize Scenario."
+_EXACT = "Show the exact text that a model gets"
 
 
 class Play(Screen):
@@ -38,21 +39,19 @@ class Play(Screen):
             with gr.Column(scale=1, min_width=300):
                 self.score = panel("score", draw("score", state=None))
             with gr.Column(scale=2, min_width=320):
-                exact = gr.Checkbox(label="Show the exact text that a model gets", container=False)
+                self.exact = gr.Checkbox(label=_EXACT, container=False)
                 self.task = panel("task", draw("welcome"))
                 self._lay_out_moves()
         self.outputs = [self.session, self.score, self.task, self.form, *self.chooser.inputs]
-        self.exact = exact
         if desk.settings.hints:
             self._lay_out_cheats()
         self._wire(load)
 
-    async def _resume(self, caller: Caller, exact: bool, *given: str) -> Updates:
+    async def _resume(self, caller: Caller, exact: bool, session_id: str) -> Updates:
         """What a page that has just loaded shows."""
-        *chosen, session_id = given
         session = await self._find(session_id)
         if session is None:
-            return await self.chooser.narrow(caller, *chosen)
+            return self.chooser.at_first()
         return await self._opening(session, exact) | self.chooser.showing(session.episode.setup)
 
     def _lay_out_moves(self) -> None:
@@ -83,7 +82,7 @@ class Play(Screen):
 
     def _wire(self, load: Any) -> None:
         chooser, here = self.chooser, [self.session, self.exact]
-        self.on([load], self._resume, [self.exact, *chooser.inputs], "deskwork.recall('session')")
+        self.on([load], self._resume, [self.exact], "deskwork.recall('session')")
         self.on([chooser.family.input, chooser.data.input], chooser.narrow, chooser.inputs)
         self.on([chooser.initialize.click], self._start, [*here, *chooser.inputs])
         self.on([self.exact.input], self._redraw, here)
