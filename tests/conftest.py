@@ -23,6 +23,11 @@ _USERS_OWN = ("PORT", "API_BASE_URL", "MODEL_NAME", "API_KEY", "HF_TOKEN", "OPEN
 _USERS_OWN += ("ENV_BASE_URL", "LOCAL_IMAGE_NAME", "IMAGE_NAME")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in ("test_console", "test_validate"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the developer's settings, keys or journal."""
