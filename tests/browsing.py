@@ -1,5 +1,6 @@
 """Driving the console as a visitor does."""
 
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -65,12 +66,14 @@ class Visitor:
         self.view.get_by_role("tab", name=name).click()
 
     def start(self, family, task, seed=1):
-        self.choose("Family", family)
-        expect(self.field("Task")).not_to_have_value("")
+        if self.field("Family").input_value() != family:
+            before = self.field("Task").input_value()
+            self.choose("Family", family)
+            expect(self.field("Task")).not_to_have_value(before)
         self.field("Seed").fill(str(seed))
-        self.choose("Task", task)
+        self.choose("Task", re.compile(rf"^\W*{task}:"))
         self.press("Initialize Scenario")
-        expect(self.part("score")).to_contain_text(f"{family}/{task.rstrip(':')}, seed {seed}")
+        expect(self.part("score")).to_contain_text(f"{family}/{task}, seed {seed}")
 
     def reply(self, text, expecting):
         self.open_tab("Raw reply")

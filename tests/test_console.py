@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -134,10 +135,25 @@ def test_policy_rules_are_checked_as_typed_and_a_suggestion_marks_the_episode(vi
     assert local[1].journal.read(local[1].journal.numbers()[-1]).assisted
 
 
+def test_a_family_can_be_changed_on_a_slow_line(visit, local):
+    me, held = visit(local[0]), []
+    me.press("Execute Step", "Press Initialize Scenario first.")
+    me.page.route("**/run/predict", lambda route: held.append(route), times=1)
+    with me.page.expect_request("**/run/predict"):
+        me.choose("Family", "policy")
+    me.field("Task").click()
+    expect(me.page.get_by_role("option")).to_have_count(len(BUILT_IN.family("supply_chain").tasks))
+    held[0].continue_()
+    expect(me.field("Task")).to_have_value(re.compile("^task_easy"))
+    me.start("policy", "task_medium")
+
+
 def test_case_law_and_a_plug_in_are_played_from_their_forms(visit, local):
+    # First, since the corpus is built at its first use and the page would wait for that.
+    answer = make("holding", seed=1).reference_action().answer
     me = visit(local[0])
     me.start("case_law", "holding")
-    me.field("answer").select_option(make("holding", seed=1).reference_action().answer)
+    me.field("answer").select_option(answer)
     me.press("Execute Step", "Solved. Final score: 0.99.")
 
     me.start("quiz", "sum")
@@ -148,6 +164,10 @@ def test_case_law_and_a_plug_in_are_played_from_their_forms(visit, local):
     expect(me.part("baseline")).to_contain_text("reference")
     me.choose("Results of", "quiz")
     me.press("Run a short audit")
+    expect(me.part("audit")).to_contain_text("sum 40 episodes")
+    me.choose("Results of", "cards")
+    expect(me.part("baseline")).to_contain_text("picked after its episodes are played")
+    me.choose("Results of", "quiz")
     expect(me.part("audit")).to_contain_text("sum 40 episodes")
 
 

@@ -29,8 +29,7 @@ class Chooser:
     async def narrow(self, caller: Caller, family: str, task: str, seed: str, data: str) -> Updates:
         """Offer the packs of the chosen family, and the tasks of the chosen pack."""
         packs = self._packs(family)
-        data = data if data in packs else _BUILT_IN
-        tasks = self._tasks(family, data)
+        tasks = self._tasks(family, data if data in packs else _BUILT_IN)
         return {self.data: offering(packs, data), self.task: offering(tasks, task)}
 
     def at_first(self) -> Updates:
@@ -43,7 +42,7 @@ class Chooser:
         return {
             self.family: family,
             self.task: gr.update(choices=self._tasks(family, data), value=setup.task.id),
-            self.data: offering(self._packs(family), data),
+            self.data: gr.update(choices=self._packs(family), value=data),
         }
 
     @staticmethod

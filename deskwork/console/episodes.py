@@ -55,7 +55,7 @@ class Episodes(Screen):
         shown = [self.first, self.second, self.position]
         self.outputs = [self.listing, self.replay, self.file, *shown]
 
-        changes = [tab.select, key.submit, *(f.input for f in filters)]
+        changes = [tab.select, key.submit, *(f.change for f in filters)]
         self.on([*changes, self.listing.submit], self._list, filters)
         self.on([self.listing.select, *(box.submit for box in shown)], self._show, shown)
         self.on([back.click], partial(self._show, move=-1), shown)

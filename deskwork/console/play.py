@@ -83,7 +83,7 @@ class Play(Screen):
     def _wire(self, load: Any) -> None:
         chooser, here = self.chooser, [self.session, self.exact]
         self.on([load], self._resume, [self.exact], "deskwork.recall('session')")
-        self.on([chooser.family.input, chooser.data.input], chooser.narrow, chooser.inputs)
+        self.on([chooser.family.change, chooser.data.change], chooser.narrow, chooser.inputs)
         self.on([chooser.initialize.click], self._start, [*here, *chooser.inputs])
         self.on([self.exact.input], self._redraw, here)
         self.on([self.execute.click], self._execute, here, "deskwork.entries('form')", spends=True)

@@ -34,13 +34,13 @@ class Results(Screen):
         self.status = panel("results-status")
         self.run = gr.Button("Run a short audit", visible=False)
         self.outputs = [self.baseline, self.chart, self.run]
-        self.on([tab.select, family.input], self._show, [family])
+        self.on([tab.select, family.change], self._show, [family])
         self.on([self.run.click], self._audit, [family])
 
     async def _show(self, caller: Caller, name: str) -> Updates:
         family = self.desk.catalog.family(name)
         rows = [row for row in load_baseline(self.desk.settings.home).rows if row.family == name]
-        report = recorded_audits().get(family.name)
+        report = recorded_audits().get(family.name) or self._finished_audit(name)
         unaudited = self.say("No audit of this family is recorded.")
         return {
             self.baseline: draw("baseline", rows=rows),
@@ -58,6 +58,10 @@ class Results(Screen):
             self._short_audits[name] = asyncio.create_task(work)
         chart = _chart(report or await asyncio.shield(self._short_audits[name]))
         return {self.chart: chart, self.status: "", self.run: gr.update(visible=False)}
+
+    def _finished_audit(self, name: str) -> AuditReport | None:
+        work = self._short_audits.get(name)
+        return work.result() if work and work.done() and not work.exception() else None
 
 
 def _chart(report: AuditReport) -> str:

@@ -72,7 +72,10 @@ def carrier() -> gr.Textbox:
 
 
 def picker(label: str, choices: Sequence[Any], **options: Any) -> gr.Dropdown:
-    """Gradio checks a choice against what one process remembers, so handlers check it instead."""
+    """Gradio checks a choice against what one process remembers, so handlers check it instead.
+
+    Listen to `change`. One choice fires `input` twice, and the late answer undoes the next choice.
+    """
     options = {"value": _value_of(choices[0]), "min_width": 160, **options}
     return gr.Dropdown(
         choices,
@@ -83,10 +86,11 @@ def picker(label: str, choices: Sequence[Any], **options: Any) -> gr.Dropdown:
     )
 
 
-def offering(choices: Sequence[Any], preferred: Any = None) -> Any:
-    """An update of a picker's choices."""
+def offering(choices: Sequence[Any], current: Any = None) -> Any:
+    """An update of a picker's choices. It leaves a `current` value that is among them alone."""
     values = [_value_of(choice) for choice in choices]
-    return gr.update(choices=choices, value=preferred if preferred in values else values[0])
+    kept = current in values
+    return gr.update(choices=choices) if kept else gr.update(choices=choices, value=values[0])
 
 
 def _value_of(choice: Any) -> Any:

@@ -1,6 +1,15 @@
 // The server cannot know what scheme and path prefix a proxy gave this page, but the browser does.
 window.gradio_config.root = location.origin + location.pathname.replace(/\/$/, "");
 
+// Gradio freezes the page if a drop-down's choices shrink while its list is open, so close it first.
+window.fetch = ((send) => async (address, options) => {
+  const reply = await send(address, options);
+  if (String(address).includes("/run/") && (await reply.clone().text()).includes('"choices":')) {
+    document.querySelector(".picker input:focus")?.blur();
+  }
+  return reply;
+})(window.fetch);
+
 // What the page does by itself: remembering the visitor, reading forms and saving files.
 window.deskwork = {
   // The visitor outlives the tab. The session is the tab's own.
