@@ -187,7 +187,8 @@ class ChangedInSecret(Quiz):
     ],
 )
 def test_an_episode_is_never_resumed_into_a_changed_family(server, serve, catalog, cause):
-    named = server.open(task_id="sum")
+    # With a few seeds in a thousand, the secret change happens to draw the same sum.
+    named = server.open(task_id="sum", seed=1)
     later = serve(catalog)
     assert cause in step(later, named, {"text": "7"})["error"]["message"]
     assert len(later.desk.journal.read(1).steps) == 1
