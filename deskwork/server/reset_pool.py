@@ -78,7 +78,8 @@ class _Helper:
             [sys.executable, "-c", _PROGRAM, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            # Out of Ctrl-C's reach. In a session of its own, Linux would ignore its niceness.
+            process_group=0,
         )
 
     def start(self, setup: Setup) -> tuple[Episode, float] | None:
