@@ -67,6 +67,9 @@ def test_slow_resets_move_to_a_helper_and_give_the_same_episodes(home, tmp_path,
                 if in_helper:
                     assert worlds[-1].kept is pack
                     helper = worlds[-1].process
+            # Linux weighs niceness only within a session. Ctrl-C goes to a process group.
+            assert psutil.Process(helper).nice() > psutil.Process().nice()
+            assert (os.getsid(helper), os.getpgid(helper)) == (os.getsid(0), helper)
             psutil.Process(helper).kill()
             await start(workshop, family, 6)
 
