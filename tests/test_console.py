@@ -135,7 +135,7 @@ def test_policy_rules_are_checked_as_typed_and_a_suggestion_marks_the_episode(vi
     assert local[1].journal.read(local[1].journal.numbers()[-1]).assisted
 
 
-def test_a_family_can_be_changed_on_a_slow_line(visit, local):
+def test_a_family_can_be_changed_on_a_slow_line_and_a_reload_keeps_the_task(visit, local):
     me, held = visit(local[0]), []
     me.press("Execute Step", "Press Initialize Scenario first.")
     me.page.route("**/run/predict", lambda route: held.append(route), times=1)
@@ -146,6 +146,12 @@ def test_a_family_can_be_changed_on_a_slow_line(visit, local):
     held[0].continue_()
     expect(me.field("Task")).to_have_value(re.compile("^task_easy"))
     me.start("policy", "task_medium")
+    me.page.reload()
+    expect(me.part("score")).to_contain_text("policy/task_medium")
+    me.field("Family").press("Tab")
+    me.field("Seed").fill("2")
+    me.press("Initialize Scenario")
+    expect(me.part("score")).to_contain_text("policy/task_medium, seed 2")
 
 
 def test_case_law_and_a_plug_in_are_played_from_their_forms(visit, local):

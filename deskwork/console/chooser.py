@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from deskwork.console.callers import Caller
-from deskwork.console.screen import Updates, offering, picker
+from deskwork.console.screen import Updates, carrier, offering, picker
 from deskwork.core import Setup
 from deskwork.core.errors import InvalidRequestError
 from deskwork.server import Desk
@@ -25,12 +25,23 @@ class Chooser:
             self.data = picker("Data pack", [_BUILT_IN], scale=2)
             self.initialize = gr.Button("Initialize Scenario", variant="primary", scale=2)
         self.inputs = [self.family, self.task, self.seed, self.data]
+        self.listed = carrier(_source(families[0], _BUILT_IN))
+        # `change` would also fire when a resumed episode is shown, before its task is.
+        self.picked = [self.family.blur, self.data.blur]
 
-    async def narrow(self, caller: Caller, family: str, task: str, seed: str, data: str) -> Updates:
+    async def narrow(
+        self, caller: Caller, listed: str, family: str, task: str, seed: str, data: str
+    ) -> Updates:
         """Offer the packs of the chosen family, and the tasks of the chosen pack."""
+        if listed == _source(family, data):
+            return {self.listed: gr.skip()}
         packs = self._packs(family)
-        tasks = self._tasks(family, data if data in packs else _BUILT_IN)
-        return {self.data: offering(packs, data), self.task: offering(tasks, task)}
+        pack = data if data in packs else _BUILT_IN
+        return {
+            self.listed: _source(family, pack),
+            self.data: offering(packs, data),
+            self.task: offering(self._tasks(family, pack), task),
+        }
 
     def at_first(self) -> Updates:
         """The first family's packs. It sets no value, since the visitor may have chosen by now."""
@@ -40,6 +51,7 @@ class Chooser:
     def showing(self, setup: Setup) -> Updates:
         family, data = setup.family.name, setup.data.name if setup.data else _BUILT_IN
         return {
+            self.listed: _source(family, data),
             self.family: family,
             self.task: gr.update(choices=self._tasks(family, data), value=setup.task.id),
             self.data: gr.update(choices=self._packs(family), value=data),
@@ -70,3 +82,8 @@ class Chooser:
         if data != _BUILT_IN:
             tasks = self._desk.launcher.tasks(data) or tasks
         return [(f"{task.name}: {task.description}", task.id) for task in tasks]
+
+
+def _source(family: str, data: str) -> str:
+    """Whose tasks the list holds."""
+    return f"{family}/{data}"

@@ -42,7 +42,8 @@ class Play(Screen):
                 self.exact = gr.Checkbox(label=_EXACT, container=False)
                 self.task = panel("task", draw("welcome"))
                 self._lay_out_moves()
-        self.outputs = [self.session, self.score, self.task, self.form, *self.chooser.inputs]
+        self.outputs = [self.session, self.score, self.task, self.form]
+        self.outputs += [self.chooser.listed, *self.chooser.inputs]
         if desk.settings.hints:
             self._lay_out_cheats()
         self._wire(load)
@@ -83,7 +84,7 @@ class Play(Screen):
     def _wire(self, load: Any) -> None:
         chooser, here = self.chooser, [self.session, self.exact]
         self.on([load], self._resume, [self.exact], "deskwork.recall('session')")
-        self.on([chooser.family.change, chooser.data.change], chooser.narrow, chooser.inputs)
+        self.on(chooser.picked, chooser.narrow, [chooser.listed, *chooser.inputs])
         self.on([chooser.initialize.click], self._start, [*here, *chooser.inputs])
         self.on([self.exact.input], self._redraw, here)
         self.on([self.execute.click], self._execute, here, "deskwork.entries('form')", spends=True)

@@ -66,15 +66,15 @@ class Screen:
         return {self.status: draw("status", line=line, tone=tone)}
 
 
-def carrier() -> gr.Textbox:
+def carrier(value: str | None = None) -> gr.Textbox:
     """A value that lives in the page, unseen."""
-    return gr.Textbox(visible=False)
+    return gr.Textbox(value, visible=False)
 
 
 def picker(label: str, choices: Sequence[Any], **options: Any) -> gr.Dropdown:
     """Gradio checks a choice against what one process remembers, so handlers check it instead.
 
-    Listen to `change`. One choice fires `input` twice, and the late answer undoes the next choice.
+    Do not listen to `input`: a choice fires it twice, and the late answer undoes the next choice.
     """
     options = {"value": _value_of(choices[0]), "min_width": 160, **options}
     return gr.Dropdown(
