@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 from contextlib import ExitStack
@@ -26,6 +27,11 @@ _USERS_OWN += ("ENV_BASE_URL", "LOCAL_IMAGE_NAME", "IMAGE_NAME")
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: item.path.stem not in ("test_console", "test_validate"))
+
+
+def pytest_collection_finish():
+    """The imported libraries are no garbage, and walking them slows every test."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Helpers that several test files share."""
 
+import asyncio
 import socket
 import threading
 import time
@@ -72,18 +73,29 @@ def eventually(condition, seconds=20):
         time.sleep(0.01)
 
 
+class _PromptServer(uvicorn.Server):
+    """Uvicorn notices a stop only every 0.1 seconds, and hundreds of tests would wait for that."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.stop = threading.Event()
+
+    async def main_loop(self):
+        await asyncio.to_thread(self.stop.wait)
+
+
 @contextmanager
 def serving(app, settings):
     config = uvicorn_config(app, settings)
     config.timeout_graceful_shutdown = 1
-    server = uvicorn.Server(config)
+    server = _PromptServer(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
-    eventually(lambda: server.started)
     try:
+        eventually(lambda: server.started)
         yield f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}"
     finally:
-        server.should_exit = True
+        server.stop.set()
         thread.join()
 
 
