@@ -11,10 +11,9 @@ from quiz import Answer, Quiz, Sum
 
 
 def test_the_warehouse_passes():
-    # The test of validate.py audits every family on 20 instances a type.
-    report = audit(SupplyChain(), 40)
+    report = audit(SupplyChain(), 160)
     assert {finding.status for finding in report.findings} == {"passed"}
-    assert [(t.episodes, t.reference.mean) for t in report.types] == [(5, 0.99)] * 8
+    assert [(t.episodes, t.reference.mean) for t in report.types] == [(20, 0.99)] * 8
 
 
 def test_a_sound_family_of_another_shape_passes():
