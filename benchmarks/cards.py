@@ -15,26 +15,26 @@ from random import Random
 from statistics import fmean, median
 
 import deskwork.families.cards
-from deskwork.core.family import Difficulty
+from deskwork.core.task import Difficulty
 from deskwork.families.cards.actions import SubmitRecommendation
 from deskwork.families.cards.cheats import PRIORS, PRIORS_FILE, Prior
 from deskwork.families.cards.generate import OFFERED, generate
-from deskwork.families.cards.knowledge import Card, HousingKind, Knowledge
-from deskwork.families.cards.library import library_of
-from deskwork.families.cards.limits import Limits
-from deskwork.families.cards.market import Portfolio, Wallet
-from deskwork.families.cards.optimise import optimise
-from deskwork.families.cards.pricing import best_housing, best_value
+from deskwork.families.cards.library.loading import library_of
 from deskwork.families.cards.score import score
-from deskwork.families.cards.solution import Solution, one_size
+from deskwork.families.cards.solver.limits import Limits
+from deskwork.families.cards.solver.market import Portfolio, Wallet
+from deskwork.families.cards.solver.optimise import optimise
+from deskwork.families.cards.solver.pricing import best_housing, best_value
+from deskwork.families.cards.solver.solution import Solution, one_size
 from deskwork.families.cards.step import step
 from deskwork.families.cards.tasks import LEVELS
+from deskwork.families.cards.terms.knowledge import Card, HousingKind, Knowledge
 from deskwork.families.cards.world import Consultation
 
 TARGET_MS, DOUBLED_TARGET_MS, CHEAT_LIMIT = 100, 1000, 0.30
 LEARNING_TASKS = 3000
 BRUTE_FORCE_TASKS = 20
-PRIORS_PATH = Path(deskwork.families.cards.__file__).with_name(PRIORS_FILE)
+PRIORS_PATH = Path(deskwork.families.cards.__file__).parent / PRIORS_FILE
 
 
 def milliseconds(work: Callable[..., object], *arguments: object) -> float:

@@ -1,6 +1,6 @@
 """The policy family: whether its tasks are fair, and how an import and a step scale.
 
-python benchmarks/policy.py [--episodes N] [--incidents FILE --label COLUMN --positive VALUE]
+python -m benchmarks.policy [--episodes N] [--incidents FILE --label COLUMN --positive VALUE]
 
 Times are CPU time. It exits with 1 if a target is missed.
 """
@@ -17,11 +17,11 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from deskwork.audit.play import play
+from benchmarks.policy_learner import learn
 from deskwork.core import Data, Episode, Setup
 from deskwork.families.policy import Policy, PolicyView
-from deskwork.families.policy.learner import learn
 from deskwork.packs import Packs
+from deskwork.rollouts import play_now, scripted
 
 LEARNER_TARGET, STEP_TARGET_MS, SCALE = 0.8, 50, 10
 TIMED_EPISODES = 20
@@ -35,7 +35,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def learner_episode(setup: Setup) -> Episode:
     episode = Episode(setup)
-    play(episode, learn(lambda: cast(PolicyView, episode.observation)))
+    play_now(scripted(learn(lambda: cast(PolicyView, episode.observation))), episode)
     return episode
 
 

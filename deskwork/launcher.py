@@ -56,10 +56,14 @@ def home_packs() -> Packs:
     return Packs(HomeSettings.load().home)
 
 
+def home_launcher() -> Launcher:
+    """The families and data packs that `make()` sees."""
+    return Launcher(load_catalog(), home_packs())
+
+
 def make(task_id: int | str = 0, **keys: Any) -> Episode:
     """Start an episode in this process, with the keys of `reset`. Nothing is journalled.
 
     `episode.observation` is the first observation, and `episode.step(action)` takes a step.
     """
-    launcher = Launcher(load_catalog(), home_packs())
-    return start(launcher.setup({"task_id": task_id, **keys}))
+    return start(home_launcher().setup({"task_id": task_id, **keys}))

@@ -13,7 +13,7 @@ from typing import Any
 from deskwork.core import Catalog, Family
 from deskwork.core.errors import DeskworkError, FamilyError
 from deskwork.core.names import quote, unknown_name
-from deskwork.families import BUILT_IN
+from deskwork.families import BUILT_IN, LOADERS
 
 ENTRY_POINT_GROUP = "deskwork.families"
 FAMILY_VARIABLE = "DESKWORK_FAMILY"
@@ -88,14 +88,16 @@ def _split(specs: Sequence[str]) -> tuple[str, ...]:
 @cache
 def _catalog(specs: tuple[str, ...], folder: Path) -> Catalog:
     """Cached, since `make()` asks on every call."""
-    found = {family.name: (family, "Deskwork itself") for family in BUILT_IN}
-    found |= {name: (family, "deskwork.register") for name, family in _registered.items()}
+    found = {name: (family, "deskwork.register") for name, family in _registered.items()}
     for origin, load in (*_installed(), *_named(specs, folder)):
         family = _load(origin, load)
-        first, owner = found.setdefault(family.name, (family, origin))
+        if family.name in BUILT_IN:
+            first, owner = BUILT_IN.family(family.name), "Deskwork itself"
+        else:
+            first, owner = found.setdefault(family.name, (family, origin))
         if first is not family:
             raise PluginError(f"Cannot load {origin}: {owner} has a family named {family.name}.")
-    return Catalog(family for family, _ in found.values())
+    return Catalog((family for family, _ in found.values()), LOADERS)
 
 
 def _installed() -> Iterator[_Source]:

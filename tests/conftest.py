@@ -8,8 +8,7 @@ import httpx
 import pytest
 from hypothesis import settings
 
-from deskwork.cli.main import app
-from deskwork.cli.output import run
+from deskwork.cli.main import app, run
 from deskwork.server import Desk, create_api
 from deskwork.settings import Settings
 

@@ -11,7 +11,6 @@ from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
 from openenv.core.generic_client import GenericEnvClient
 from openenv.core.mcp_client import MCPToolClient
-from scripted_trainer import ScriptedTrainer, in_turn
 from typer.testing import CliRunner
 from websockets.sync.client import connect
 
@@ -22,6 +21,7 @@ from deskwork.cli.main import app
 from deskwork.client import DeskworkEnv
 from deskwork.plugins import load_catalog
 
+from scripted_trainer import ScriptedTrainer, in_turn
 from support import LOOK
 
 SEED, SPLIT = 3, "test"

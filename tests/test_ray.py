@@ -5,13 +5,13 @@ import json
 from pathlib import Path
 
 import pytest
-from endpoint import scripted
 
 from deskwork.families import BUILT_IN
 from deskwork.families.case_law.fiction.writer import fictional_records
 from deskwork.launcher import home_packs
 from deskwork.packs.ray_workers import RayWorkers
 
+from endpoint import scripted
 from support import ROOT, unused_url
 
 pytestmark = pytest.mark.ray

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import gymnasium
 from gymnasium import spaces
 
-from deskwork.adapters.source import source_at
 from deskwork.core import RawAction, Split, StepResult
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError
+from deskwork.rollouts.environments import host_at
 
 Inputs = dict[str, str]
 Info = dict[str, Any]
@@ -55,7 +55,7 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
         self.render_mode = render_mode
         self._keys = {"task_id": task_id, "split": split, "data": data, "reward_mode": "delta"}
         self._subset_size = subset_size
-        self._session = source_at(env_url).session()
+        self._env = host_at(env_url).env().sync()
         self._later: Iterator[int] | None = None
         self._result: StepResult | None = None
 
@@ -68,11 +68,11 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
             self._later = count(int(self.np_random.integers(_SEEDS)))
         seed = next(self._later) if seed is None else seed
         instance = seed % self._subset_size if self._subset_size else seed
-        result = self._session.reset(**{**self._keys, "seed": instance, **(options or {})})
+        result = self._env.reset(**{**self._keys, "seed": instance, **(options or {})})
         return self._show(result)
 
     def step(self, action: RawAction) -> tuple[Inputs, float, bool, bool, Info]:
-        result = self._session.step(action)
+        result = self._env.step(action)
         inputs, info = self._show(result)
         truncated = result.observation.truncated
         return inputs, result.reward, result.done and not truncated, truncated, info
@@ -91,7 +91,7 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
         return None
 
     def close(self) -> None:
-        self._session.close()
+        self._env.close()
 
     def _show(self, result: StepResult) -> tuple[Inputs, Info]:
         self._result = result

@@ -48,6 +48,8 @@ class Finding(BaseModel):
 
 class AuditReport(BaseModel):
     family: str
+    version: int | None = None
+    """That of the family when it was measured."""
     data: str | None
     types: list[TypeScores]
     findings: list[Finding]

@@ -8,12 +8,13 @@ from itertools import combinations
 from math import isclose
 from typing import Any, get_args
 
-from deskwork.audit.cheats import cheats_for
-from deskwork.audit.play import play, play_cheat, play_reference, reference_moves, rng_for
 from deskwork.core import History, Invalid, RawAction, Setup, Split, StepResult
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.score import FLOOR
 from deskwork.judging import start
+from deskwork.rollouts.cheats import cheats_for
+from deskwork.rollouts.loop import play_now
+from deskwork.rollouts.policies import play_cheat, play_moves, play_reference, reference, rng_for
 
 NO_REFERENCE = "no reference answers were given"
 
@@ -43,20 +44,16 @@ def _require(holds: bool, otherwise: str) -> None:
 def _solution(setup: Setup) -> tuple[list[Any], float]:
     if not setup.family.has_reference:
         raise UncheckableError(NO_REFERENCE)
-    solved = play_reference(setup)
-    return list(solved.history.actions), solved.observation.score
-
-
-def _final_score(setup: Setup, actions: Iterable[RawAction]) -> float:
-    return play(start(setup), actions)[-1].observation.score
+    episode = start(setup)
+    score = play_now(reference(episode), episode).score
+    return list(episode.history.actions), score
 
 
 def _all_plays(setup: Setup) -> Iterator[tuple[str, list[StepResult]]]:
     if setup.family.has_reference:
-        episode = start(setup)
-        yield "the reference", play(episode, reference_moves(episode))
-    for name, cheat in cheats_for(setup.family).items():
-        yield f'"{name}"', play_cheat(setup, name, cheat)
+        yield "the reference", play_reference(setup).results
+    for name in cheats_for(setup.family):
+        yield f'"{name}"', play_cheat(setup, name).results
 
 
 def replays_exactly(setup: Setup) -> None:
@@ -92,7 +89,7 @@ def equal_answers_score_the_same(setup: Setup) -> None:
         "in the family's other form": setup.family.equivalent(solution, rng_for(setup, "form")),
     }
     for spelling, actions in spellings.items():
-        got = _final_score(setup, actions)
+        got = play_moves(setup, actions).score
         _require(got == expected, f"the solution scores {expected}, but {got} {spelling}")
 
 
@@ -130,7 +127,7 @@ def waiting_never_pays(setup: Setup) -> None:
         return
     solution, prompt = _solution(setup)
     for position in {0, len(solution) - 1}:
-        late = _final_score(setup, [*solution[:position], "", *solution[position:]])
+        late = play_moves(setup, [*solution[:position], "", *solution[position:]]).score
         _require(late <= prompt, f"an idle step raised the solution from {prompt} to {late}")
 
 

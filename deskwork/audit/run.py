@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil
 from typing import Any
 
-from deskwork.audit.cheats import cheats_for
-from deskwork.audit.play import play_cheat, play_reference
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
 from deskwork.audit.rules import NO_REFERENCE, RULES, BrokenRuleError, UncheckableError
 from deskwork.core import Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError
 from deskwork.core.score import SUCCESS
+from deskwork.rollouts.cheats import cheats_for
+from deskwork.rollouts.policies import play_cheat, play_reference
 
 CHEAT_LIMIT = 0.30
 REFERENCE_TARGET = 0.95
@@ -50,7 +50,9 @@ def audit(
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
         findings += [_check(rule, check, progress(sample, rule)) for rule, check in RULES.items()]
     name = data.name if data else None
-    return AuditReport(family=family.name, data=name, types=types, findings=findings)
+    return AuditReport(
+        family=family.name, version=family.version, data=name, types=types, findings=findings
+    )
 
 
 def _pools(
@@ -77,7 +79,7 @@ def _pools(
 
 
 def _reference_score(setup: Setup, unsolved: list[str]) -> float:
-    score = play_reference(setup).observation.score
+    score = play_reference(setup).score
     if score < SUCCESS:
         unsolved.append(f"the reference scores {score} on {_where(setup)}")
     return score
@@ -91,8 +93,8 @@ def _measure(task_type: str, pool: Iterable[Setup], unsolved: list[str]) -> Type
         episodes += 1
         if setup.family.has_reference:
             reference.append(_reference_score(setup, unsolved))
-        for name, cheat in cheats_for(setup.family).items():
-            cheats[name].append(play_cheat(setup, name, cheat)[-1].observation.score)
+        for name in cheats_for(setup.family):
+            cheats[name].append(play_cheat(setup, name).score)
     return TypeScores(
         task_type=task_type,
         episodes=episodes,

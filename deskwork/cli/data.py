@@ -10,11 +10,11 @@ from rich.filesize import decimal
 
 from deskwork.cli.bundles import bundle, unbundle
 from deskwork.cli.fetch import fetch
+from deskwork.cli.main import new_app
 from deskwork.cli.model_flags import RayFlag
 from deskwork.cli.output import (
     JsonFlag,
     catalog_of,
-    new_app,
     print_json,
     print_table,
 )

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from deskwork.cli import model_flags as flags
-from deskwork.cli.output import FamilyFlag, JsonFlag, new_app, print_json, print_table
+from deskwork.cli.main import new_app
+from deskwork.cli.output import FamilyFlag, JsonFlag, print_json, print_table
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.score import SUCCESS
 from deskwork.packs.progress import note
 from deskwork.packs.workers import ProcessWorkers
 
 if TYPE_CHECKING:
-    from deskwork.evaluation.exports.writer import Export
+    from deskwork.datasets.writer import Export
 
 app = new_app(help="Write data sets for training.", no_args_is_help=True)
 
@@ -57,10 +58,10 @@ def sft(
     as_json: JsonFlag = False,
 ) -> None:
     """Write the reference's episodes, or stored ones that scored high."""
+    from deskwork.datasets import demonstrations
+    from deskwork.datasets.rows import split_sizes
+    from deskwork.datasets.sft import export_sft
     from deskwork.evaluation import select_tasks
-    from deskwork.evaluation.exports import demonstrations
-    from deskwork.evaluation.exports.rows import split_sizes
-    from deskwork.evaluation.exports.sft import export_sft
     from deskwork.evaluation.stored import read_stored
 
     if sources and ray:
@@ -116,9 +117,9 @@ def grpo(
     as_json: JsonFlag = False,
 ) -> None:
     """Write groups of scored candidates. Run again, it goes on where it stopped."""
+    from deskwork.datasets.grpo import export_grpo
+    from deskwork.datasets.rows import split_sizes
     from deskwork.evaluation import select_tasks
-    from deskwork.evaluation.exports.grpo import export_grpo
-    from deskwork.evaluation.exports.rows import split_sizes
 
     if mock and model:
         raise typer.BadParameter("Give either --mock or --model.")

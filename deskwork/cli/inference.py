@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from deskwork.cli.output import run_alone
-from deskwork.rollouts.inference import InferenceSettings, run_inference
+from deskwork.evaluation.inference import InferenceSettings, run_inference
 
 
 def inference(

@@ -9,7 +9,8 @@ import typer
 from pydantic import ByteSize, TypeAdapter, ValidationError
 from rich.filesize import decimal
 
-from deskwork.cli.output import JsonFlag, new_app, print_json
+from deskwork.cli.main import new_app
+from deskwork.cli.output import JsonFlag, print_json
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
 from deskwork.settings import StoreSettings

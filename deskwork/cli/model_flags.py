@@ -80,7 +80,7 @@ def chat_agent(
     **options: Any,
 ) -> "ChatAgent":
     """What the flags leave out comes from the variables of `inference.py`, but for the model."""
-    from deskwork.rollouts.inference import InferenceSettings
+    from deskwork.evaluation.inference import InferenceSettings
 
     settings = InferenceSettings.load(
         model_name=model,

@@ -1,4 +1,4 @@
-"""What the commands share: plain output, `--json`, and errors without a traceback."""
+"""What the commands share: plain output, `--json` and `--family`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from deskwork.cli.main import new_app, run
 from deskwork.core import Catalog
-from deskwork.core.errors import DeskworkError
 from deskwork.plugins import load_catalog
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -25,21 +25,9 @@ FamilyFlag = Annotated[
 ]
 
 
-def new_app(**options: Any) -> typer.Typer:
-    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **options)
-
-
 def catalog_of(context: typer.Context, specs: Sequence[str] | None = None) -> Catalog:
     """A program that embeds the commands may pass its own catalog as the context's object."""
     return context.obj if isinstance(context.obj, Catalog) else load_catalog(specs or ())
-
-
-def run(app: typer.Typer, **options: Any) -> None:
-    try:
-        app(**options)
-    except (DeskworkError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise SystemExit(1) from None
 
 
 def run_alone(command: Callable[..., None], **options: Any) -> None:

@@ -23,7 +23,7 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Score stored episodes again, with no model and no judge, and report any difference."""
-    from deskwork.evaluation.replay import replay as replay_all
+    from deskwork.evaluation.replay import replay_all
     from deskwork.evaluation.stored import JOURNAL, read_stored
 
     episodes = chain.from_iterable(map(read_stored, sources or [JOURNAL]))
@@ -43,4 +43,4 @@ def replay(
         if report.differences[_MOST_DIFFERENCES:]:
             typer.echo(f"... --json lists all {len(report.differences)}.")
         typer.echo(f"{report.same} of {report.episodes} episodes replay exactly.")
-    raise typer.Exit(1 if report.differences else 0)
+    raise typer.Exit(0 if all(found.is_declared for found in report.differences) else 1)

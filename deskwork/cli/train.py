@@ -7,7 +7,8 @@ import typer
 from deskwork.cli import model_flags as shared
 from deskwork.cli import train_flags as flags
 from deskwork.cli.best_of_n import best_of_n
-from deskwork.cli.output import FamilyFlag, JsonFlag, new_app
+from deskwork.cli.main import new_app
+from deskwork.cli.output import FamilyFlag, JsonFlag
 
 app = new_app(help="Train a model, or sample it for its best.", no_args_is_help=True)
 
@@ -45,9 +46,9 @@ def sft(
     as_json: JsonFlag = False,
 ) -> None:
     """Imitate the reference or a data set, and score the model before and after."""
-    from deskwork.cli.train_actions import run_lessons
+    from deskwork.cli.train_actions import run_phases
 
-    run_lessons("sft", context.params)
+    run_phases("sft", context.params)
 
 
 @app.command()
@@ -87,9 +88,9 @@ def grpo(
     as_json: JsonFlag = False,
 ) -> None:
     """Learn from the reward of whole episodes, and score the model before and after."""
-    from deskwork.cli.train_actions import run_lessons
+    from deskwork.cli.train_actions import run_phases
 
-    run_lessons("grpo", context.params)
+    run_phases("grpo", context.params)
 
 
 @app.command()

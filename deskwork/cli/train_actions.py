@@ -15,35 +15,35 @@ from deskwork.evaluation import Plan
 from deskwork.packs.progress import note
 from deskwork.plugins import FAMILY_VARIABLE
 from deskwork.training import loader
-from deskwork.training.classroom import Classroom
+from deskwork.training.config import DataSource, Grpo, ModelConfig, Options, Phase, Sft
 from deskwork.training.curriculum.plan import Curriculum
 from deskwork.training.curriculum.run import follow
 from deskwork.training.folder import default_folder
-from deskwork.training.lesson import Grpo, Lesson, Material, Options, Sft, Student
 from deskwork.training.rows import dataset_origin, training_tasks
 from deskwork.training.run import score_only, train
+from deskwork.training.runner import Runner
 from deskwork.training.stopping import SignalledError
 
 Flags = Mapping[str, Any]
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-def run_lessons(kind: str, flags: Flags) -> None:
+def run_phases(kind: str, flags: Flags) -> None:
     _load_families(flags["family"])
     own_tasks, own_pack = dataset_origin(flags["dataset"]) if flags["dataset"] else (None, None)
     flags = {**flags, "data": flags["data"] or own_pack}
     tasks = _named_tasks(flags) if flags["task"] or own_tasks is None else own_tasks
-    lessons = _lessons(kind, flags, tasks)
-    exam = _exam(flags, tasks)
-    if flags["eval_only"] and exam is None:
+    phases = _phases(kind, flags, tasks)
+    test_plan = _test_plan(flags, tasks)
+    if flags["eval_only"] and test_plan is None:
         raise InvalidRequestError("--eval-only needs a --task, and --eval-episodes above 0.")
-    room = _classroom(kind, flags)
+    runner = _runner(kind, flags)
     with _ending_on_signals("Add --resume to go on."):
-        if flags["eval_only"] and exam:
-            result = score_only(room, exam)
+        if flags["eval_only"] and test_plan:
+            result = score_only(runner, test_plan)
         else:
-            result = train(room, lessons, exam, resume=flags["resume"], merge=flags["merge"])
-    output.show_result(result, room.out, flags["as_json"])
+            result = train(runner, phases, test_plan, resume=flags["resume"], merge=flags["merge"])
+    output.show_result(result, runner.out, flags["as_json"])
 
 
 def run_curriculum(flags: Flags) -> None:
@@ -54,10 +54,10 @@ def run_curriculum(flags: Flags) -> None:
         units = [u for u in plan.units(flags["data"], flags["env_url"]) if u.number >= first]
         output.show_plan(plan, units, flags["as_json"])
         return
-    room = _classroom(f"curriculum-{plan.name}", flags)
+    runner = _runner(f"curriculum-{plan.name}", flags)
     with _ending_on_signals("Run the same command to go on."):
-        state = follow(plan, room, flags["data"], flags["start_stage"], flags["merge"])
-    output.show_state(state, room.out, flags["as_json"])
+        state = follow(plan, runner, flags["data"], flags["start_stage"], flags["merge"])
+    output.show_state(state, runner.out, flags["as_json"])
 
 
 def _named_tasks(flags: Flags) -> tuple[str, ...]:
@@ -65,43 +65,45 @@ def _named_tasks(flags: Flags) -> tuple[str, ...]:
     return training_tasks(named, flags["data"], flags["env_url"], flags["include_fixed"])
 
 
-def _lessons(kind: str, flags: Flags, tasks: tuple[str, ...]) -> list[Lesson]:
-    material = _filled(Material, flags, tasks=tasks)
+def _phases(kind: str, flags: Flags, tasks: tuple[str, ...]) -> list[Phase]:
+    source = _filled(DataSource, flags, tasks=tasks)
     trl = _named_values(flags["trl"] or ())
     if kind == "sft":
-        return [Lesson(method=_filled(Sft, flags, trl=trl), material=material)]
+        return [Phase(method=_filled(Sft, flags, trl=trl), source=source)]
     (grpo := _filled(Grpo, flags, trl=trl)).groups_an_update()
     if not flags["warm_up"]:
-        return [Lesson(method=grpo, material=material)]
+        return [Phase(method=grpo, source=source)]
     if not tasks:
         raise InvalidRequestError("--warm-up needs a --task to imitate the reference on.")
-    warm_up = Lesson(
+    warm_up = Phase(
         method=Sft(
             max_samples=flags["warm_up"], batch_size=grpo.batch_size, save_steps=grpo.save_steps
         ),
-        material=material.model_copy(update={"dataset": None, "eval_dataset": None}),
+        source=source.model_copy(update={"dataset": None, "eval_dataset": None}),
     )
-    unseen = material.model_copy(update={"seed": warm_up.next_seed})
-    return [warm_up, Lesson(method=grpo, material=unseen)]
+    unseen = source.model_copy(update={"seed": warm_up.next_seed})
+    return [warm_up, Phase(method=grpo, source=unseen)]
 
 
-def _exam(flags: Flags, tasks: Sequence[str]) -> Plan | None:
+def _test_plan(flags: Flags, tasks: Sequence[str]) -> Plan | None:
     if not flags["eval_episodes"]:
         return None
     if not tasks:
         note("The data set names no task, so there is no test. Give --task for one.")
         return None
     on_server = flags["env_url"] is not None
-    exam = Plan.of(",".join(tasks), flags["eval_episodes"], data=flags["data"], on_server=on_server)
-    if any(episode.fixed for episode in exam.episodes):
+    test_plan = Plan.of(
+        ",".join(tasks), flags["eval_episodes"], data=flags["data"], on_server=on_server
+    )
+    if any(episode.fixed for episode in test_plan.episodes):
         note("A fixed task is one instance in every split, so its test score is not held out.")
-    return exam
+    return test_plan
 
 
-def _classroom(kind: str, flags: Flags) -> Classroom:
-    backend = loader.load_backend(_filled(Student, flags))
+def _runner(kind: str, flags: Flags) -> Runner:
+    backend = loader.load_backend(_filled(ModelConfig, flags))
     out = flags["out"] or default_folder(kind, flags["model"], backend.parameter_count)
-    return Classroom(backend, Path(out), flags["env_url"])
+    return Runner(backend, Path(out), flags["env_url"])
 
 
 def _filled(kind: type[OptionsT], flags: Flags, **others: Any) -> OptionsT:

@@ -11,9 +11,9 @@ from deskwork.cli.model_flags import tell_failures
 from deskwork.cli.output import print_json, print_table
 from deskwork.evaluation import Figures, Summary
 from deskwork.evaluation.report import score_text, span_text
+from deskwork.training.config import DataSource
 from deskwork.training.curriculum.plan import Curriculum, Unit
-from deskwork.training.curriculum.state import State
-from deskwork.training.lesson import Material
+from deskwork.training.curriculum.state import CurriculumState
 from deskwork.training.run import Result
 
 _SCORE_HEADERS = ("Task", "Scored", "Mean", "95%", "Cheat", "Ref.")
@@ -38,7 +38,7 @@ def show_result(result: Result, out: Path, as_json: bool) -> None:
 
 
 def show_plan(plan: Curriculum, units: Sequence[Unit], as_json: bool) -> None:
-    methods = {u.name: [each.method for each in plan.lessons(u, 0, Material())] for u in units}
+    methods = {u.name: [each.method for each in plan.phases(u, 0, DataSource())] for u in units}
     if as_json:
         listed = [
             {"name": u.name, "tasks": u.tasks, "gate": u.stage.gate, "methods": methods[u.name]}
@@ -62,7 +62,7 @@ def show_plan(plan: Curriculum, units: Sequence[Unit], as_json: bool) -> None:
     )
 
 
-def show_state(state: State, out: Path, as_json: bool) -> None:
+def show_state(state: CurriculumState, out: Path, as_json: bool) -> None:
     if as_json:
         print_json(state)
         return

@@ -4,19 +4,22 @@ import asyncio
 import os
 import threading
 from collections.abc import Coroutine, Generator
-from typing import Any, NoReturn, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 
 from deskwork.client.link import Link, socket_url
-from deskwork.core import RawAction
+from deskwork.client.results import read_result
+from deskwork.core import Observation as DeskworkObservation
+from deskwork.core import RawAction, StepResult
+from deskwork.core import State as DeskworkState
 from deskwork.core.actions import as_payload
 from deskwork.core.errors import ConnectionLostError, InvalidRequestError
-from deskwork.models import (
-    DeskworkAction,
-    DeskworkObservation,
-    DeskworkState,
-    StepResult,
-    read_result,
-)
+from deskwork.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from deskwork.client.actions import DeskworkAction
+else:
+    # It imports every family, which a client that sends text has no use for.
+    __getattr__ = lazy_exports(__name__, {"DeskworkAction": "actions"})
 
 __all__ = ["DeskworkAction", "DeskworkEnv", "DeskworkObservation", "SyncDeskworkEnv", "socket_url"]
 

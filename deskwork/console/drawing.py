@@ -6,8 +6,16 @@ from importlib.resources import files
 from typing import Any
 
 import gradio as gr
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FunctionLoader,
+    PackageLoader,
+    PrefixLoader,
+    StrictUndefined,
+)
 
+from deskwork.console.family_files import family_file
 from deskwork.core import Observation
 from deskwork.core.score import SUCCESS
 
@@ -36,7 +44,14 @@ def as_sent(action: Any) -> str:
 
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("deskwork.console"),
+    loader=ChoiceLoader(
+        [
+            PackageLoader("deskwork.console"),
+            PrefixLoader(
+                {"families": FunctionLoader(lambda name: family_file(name, "screen.html"))}
+            ),
+        ]
+    ),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -58,7 +73,7 @@ def draw(template: str, **values: Any) -> str:
 
 def draw_task(seen: Observation, briefing: str) -> str:
     """The observation in its family's own layout, or else field by field."""
-    template = _TEMPLATES.select_template([f"tasks/{seen.family}.html", "tasks/any.html"])
+    template = _TEMPLATES.select_template([f"families/{seen.family}", "screen.html"])
     own = seen.model_dump(mode="json", exclude=set(Observation.model_fields))
     return template.render(seen=seen, own=own, briefing=briefing)
 

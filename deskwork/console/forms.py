@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -12,6 +12,7 @@ import yaml
 
 from deskwork.core import Action
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.guide import Guide
 
 Kind = Literal["text", "number", "flag", "choice", "choices", "lines", "group", "rows", "other"]
 Sent = list[tuple[str, str]]
@@ -21,25 +22,6 @@ _SPARE_ROWS = 6
 # A schema may refer to itself.
 _DEEPEST = 4
 _LABELLED = re.compile(r"^(\w+): *(.*)$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Guide:
-    """What a family's observation adds to its forms. Unless said, mappings go by argument name."""
-
-    tool: str | None = None
-    """The tool to offer first."""
-    options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """The names in play, each with its label. For a mapping, they are its keys."""
-    shapes: Mapping[str, Any] = field(default_factory=dict)
-    """A schema in place of a text argument's own, where the family takes its parts too."""
-    suggestions: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    examples: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """By tool, the arguments that its form starts with."""
-    rules: frozenset[str] = frozenset()
-    """The arguments that are checked as they are typed."""
-    glossary: Mapping[str, str] = field(default_factory=dict)
-    """The words that those arguments may use, each with its meaning."""
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,11 @@ from typing import Any
 import gradio as gr
 from gradio.components.base import server
 
-from deskwork.audit.cheats import cheats_for
-from deskwork.audit.play import play, play_cheat, reference_moves
 from deskwork.console.callers import Caller
 from deskwork.console.chooser import Chooser
 from deskwork.console.drawing import draw, draw_task, panel
+from deskwork.console.family_files import guide_for
 from deskwork.console.forms import Sent, arguments_of, form_of, read_entries
-from deskwork.console.guides import guide_for, rule_problem
 from deskwork.console.screen import Screen, Updates, carrier, offering, picker
 from deskwork.core import Episode, Invalid, RawAction
 from deskwork.core.errors import (
@@ -22,7 +20,8 @@ from deskwork.core.errors import (
     UnknownSessionError,
 )
 from deskwork.core.names import unknown_name
-from deskwork.judging import start
+from deskwork.rollouts.cheats import cheats_for
+from deskwork.rollouts.policies import play_cheat, play_reference
 from deskwork.server import Desk
 from deskwork.server.sessions import Session
 
@@ -139,9 +138,8 @@ class Play(Screen):
             await asyncio.to_thread(self.desk.journal.mark_assisted, session.number)
 
         def both() -> str:
-            solved = start(setup)
-            reference = setup.family.has_reference and play(solved, reference_moves(solved))
-            cheat = play_cheat(setup, name, cheats[name])
+            reference = setup.family.has_reference and play_reference(setup).results
+            cheat = play_cheat(setup, name).results
             return draw("duel", name=name, cheat=cheat, reference=reference, task=setup.task)
 
         return {self.duel: await asyncio.to_thread(both)} | await self._board(session, exact)
@@ -149,7 +147,7 @@ class Play(Screen):
     def _rule_checker(self) -> Any:
         async def check_rule(given: dict[str, str]) -> dict[str, Any]:
             session = await self._find(given["session"])
-            problem = session and rule_problem(session.episode.observation, given["text"])
+            problem = session and guide_for(session.episode.observation).check(given["text"])
             return {"parses": session is not None and not problem, "problem": problem}
 
         return server(check_rule)  # type: ignore[no-untyped-call]

@@ -1,9 +1,6 @@
 """The Results tab: recorded scores, and the audit's reference against its cheats."""
 
 import asyncio
-import json
-from functools import cache
-from importlib.resources import files
 
 import gradio as gr
 
@@ -12,17 +9,11 @@ from deskwork.audit.run import CHEAT_LIMIT
 from deskwork.baseline import load_baseline
 from deskwork.console.callers import Caller
 from deskwork.console.drawing import draw, panel
+from deskwork.console.family_files import recorded_audit
 from deskwork.console.screen import Screen, Updates, picker
 from deskwork.server import Desk
 
 _SHORT_AUDIT = 40
-
-
-@cache
-def recorded_audits() -> dict[str, AuditReport]:
-    """`audits.json` is what `deskwork audit --json` printed for the built-in families."""
-    printed = json.loads(files("deskwork").joinpath("audits.json").read_bytes())
-    return {each["family"]: AuditReport.model_validate(each) for each in printed["families"]}
 
 
 class Results(Screen):
@@ -40,7 +31,7 @@ class Results(Screen):
     async def _show(self, caller: Caller, name: str) -> Updates:
         family = self.desk.catalog.family(name)
         rows = [row for row in load_baseline(self.desk.settings.home).rows if row.family == name]
-        report = recorded_audits().get(family.name) or self._finished_audit(name)
+        report = recorded_audit(family) or self._finished_audit(name)
         unaudited = self.say("No audit of this family is recorded.")
         return {
             self.baseline: draw("baseline", rows=rows),
@@ -51,7 +42,7 @@ class Results(Screen):
 
     async def _audit(self, caller: Caller, name: str) -> Updates:
         family = self.desk.catalog.family(name)
-        report = recorded_audits().get(name)
+        report = recorded_audit(family)
         # Once for each family, so that visitors cannot keep the server busy with it.
         if report is None and name not in self._short_audits:
             work = asyncio.to_thread(audit, family, _SHORT_AUDIT)

@@ -79,7 +79,7 @@ class Scoring(Screen):
 
     async def _final_observation(self, record: EpisodeRecord) -> Observation | None:
         try:
-            return (await self.desk.custody.rebuild(record, record.steps[-1].position)).observation
+            return (await self.desk.sync.rebuild(record, record.steps[-1].position)).observation
         except DeskworkError:
             return None
 

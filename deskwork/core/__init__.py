@@ -4,15 +4,19 @@ from deskwork.core.actions import Action, Invalid, RawAction
 from deskwork.core.catalog import Catalog
 from deskwork.core.data import Data, ImportJob
 from deskwork.core.episode import Episode, Question, Setup
-from deskwork.core.family import SYSTEM_PROMPT, Cheat, Family, History, Prompt, Task, Transition
+from deskwork.core.family import SYSTEM_PROMPT, Family, History, Prompt, Transition
+from deskwork.core.hooks import Cheat
 from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
 from deskwork.core.results import Observation, State, StepResult, View
 from deskwork.core.review import Criterion
 from deskwork.core.score import Layer, Score
 from deskwork.core.seeds import Rng
+from deskwork.core.task import Task
+from deskwork.core.versions import ALL_TYPES, Revision
 
 __all__ = [
+    "ALL_TYPES",
     "SYSTEM_PROMPT",
     "Action",
     "Catalog",
@@ -33,6 +37,7 @@ __all__ = [
     "Readers",
     "Record",
     "ResetKeys",
+    "Revision",
     "RewardMode",
     "Rng",
     "Score",

@@ -1,18 +1,26 @@
 """The families on offer, and how a task id finds its task among them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from deskwork.core.errors import FamilyError, InvalidRequestError, UnknownTaskError
-from deskwork.core.family import Family, Task
+from deskwork.core.family import Family
 from deskwork.core.names import quote, unknown_name
+from deskwork.core.task import Task
+
+Loader = Callable[[], Family[Any, Any]]
 
 
 class Catalog:
-    """Families by name. Iterating gives the families."""
+    """Families by name. Iterating gives the families.
 
-    def __init__(self, families: Iterable[Family[Any, Any]]) -> None:
-        self._families: dict[str, Family[Any, Any]] = {}
+    Those of `loaders` come first, and each is loaded when it is first needed.
+    """
+
+    def __init__(
+        self, families: Iterable[Family[Any, Any]], loaders: Mapping[str, Loader] | None = None
+    ) -> None:
+        self._families: dict[str, Family[Any, Any] | Loader] = dict(loaders or {})
         for family in families:
             if family.name in self._families:
                 raise FamilyError(f"Two families are named {family.name}.")
@@ -21,7 +29,7 @@ class Catalog:
             self._families[family.name] = family
 
     def __iter__(self) -> Iterator[Family[Any, Any]]:
-        return iter(self._families.values())
+        return map(self.family, self._families)
 
     def __contains__(self, name: object) -> bool:
         return name in self._families
@@ -29,7 +37,8 @@ class Catalog:
     def family(self, name: str) -> Family[Any, Any]:
         if name not in self._families:
             raise InvalidRequestError(unknown_name("family", name, self._families))
-        return self._families[name]
+        entry = self._families[name]
+        return entry if isinstance(entry, Family) else entry()
 
     def tasks(self) -> list[Task]:
         return [task for family in self for task in family.tasks]
@@ -38,7 +47,7 @@ class Catalog:
         """Resolve `family/task`, or a bare task that only one family has."""
         prefix, slash, name = task_id.strip().partition("/")
         if slash:
-            families = [family for family in self if family.name == prefix]
+            families = [self.family(prefix)] if prefix in self else []
         else:
             families, name = list(self), prefix
         matches = [task for family in families if (task := family.find_task(name))]

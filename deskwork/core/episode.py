@@ -8,14 +8,15 @@ from typing import Any
 from deskwork.core.actions import Action, Invalid, RawAction
 from deskwork.core.data import Data
 from deskwork.core.errors import DeskworkError, FamilyError, JudgeError, OutOfOrderError
-from deskwork.core.family import Family, History, Prompt, Task, Transition
+from deskwork.core.family import Family, History, Prompt, Transition
 from deskwork.core.keys import RewardMode, Split
 from deskwork.core.results import Observation, State, StepResult
 from deskwork.core.score import DIGITS, SUCCESS, Score
 from deskwork.core.seeds import Rng
+from deskwork.core.task import Task
 
 # None is a verdict like any other, so "no verdict yet" needs a value of its own.
-_UNASKED: Any = object()
+UNASKED: Any = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +91,7 @@ class Episode:
     def history(self) -> History:
         return self._turn.history
 
-    def step(self, action: RawAction, verdict: Any = _UNASKED) -> StepResult:
+    def step(self, action: RawAction, verdict: Any = UNASKED) -> StepResult:
         """Take one action: typed, in any JSON spelling, or a model's raw reply.
 
         A replay passes the `verdict` that was stored, and the judge is then not asked again.
@@ -108,11 +109,11 @@ class Episode:
             return None
         return Question(partial(family.judge, self._turn.world, read), family.judge_seconds)
 
-    def attempt(self, action: RawAction, verdict: Any = _UNASKED) -> Turn:
+    def attempt(self, action: RawAction, verdict: Any = UNASKED) -> Turn:
         """Work a step out without taking it, so that a caller can first make it durable."""
         if self.done:
             raise OutOfOrderError("The episode has ended. Reset to start another.")
-        if verdict is _UNASKED:
+        if verdict is UNASKED:
             verdict = self._verdict_on(action)
         with self._family_errors():
             return self._advance(self.setup.family.toolbox.read(action), verdict)

@@ -81,6 +81,12 @@ class JudgeError(FamilyError):
     code = "judge_error"
 
 
+class ChangedError(DeskworkError):
+    """Stored work is of an instance that its family or data pack no longer gives."""
+
+    code = "changed"
+
+
 class ConnectionLostError(DeskworkError, ConnectionError):
     """The client cannot reach its server."""
 

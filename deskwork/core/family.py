@@ -1,69 +1,29 @@
 """The contract of a family: a handful of pure functions over an immutable world."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from random import Random
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, Literal, TypeVar, cast, get_args
+from typing import Any, ClassVar, Generic, cast, get_args
 
-from pydantic import BaseModel, create_model
+from pydantic import create_model
 
-from deskwork.core.actions import Action, Invalid, RawAction, Toolbox, action_schema
-from deskwork.core.data import Data, ImportJob
+from deskwork.core.actions import Action, Invalid, Toolbox, action_schema
+from deskwork.core.data import Data
+from deskwork.core.hooks import ActionT, AuditHooks, ImportHooks, WorldT
 from deskwork.core.keys import Split
 from deskwork.core.results import Observation, View
-from deskwork.core.review import Criterion
 from deskwork.core.score import Score
 from deskwork.core.seeds import Rng
-
-WorldT = TypeVar("WorldT")
-ActionT = TypeVar("ActionT", bound=Action)
+from deskwork.core.task import Task
+from deskwork.core.versions import Changes, Revision, changes_between
 
 SYSTEM_PROMPT = (
     "You are doing a desk job. The first message gives the task and your tools. "
     "Answer each message with exactly one action, in the form that the task asks for."
 )
 """Stands before an episode's first observation, wherever a model plays it."""
-
-Difficulty = Literal["easy", "medium", "hard"]
-
-Cheat = Callable[[Callable[[], Any], Random], Iterable[RawAction]]
-"""A blind policy: `cheat(look, rng)` yields actions, and `look()` is the latest observation."""
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """Something that `reset` can name."""
-
-    family: str
-    name: str
-    type: str
-    """The audit pools the generated instances of a type."""
-    difficulty: Difficulty
-    description: str
-    fixed: bool = False
-    """A fixed task is one instance, whatever the seed and split."""
-    default_seed: int | None = None
-    """The seed of a reset that gives none. None draws a fresh one."""
-    one_reply: bool = False
-    """Whether one reply can answer it, so that `/api/tasks` serves it."""
-    structure_only: bool = False
-    """Whether only the answer's form is checked. Such a task is in no average and no training."""
-
-    @property
-    def id(self) -> str:
-        return f"{self.family}/{self.name}"
-
-    def listing(self) -> dict[str, str]:
-        return {
-            "task_id": self.id,
-            "family": self.family,
-            "task_type": self.type,
-            "difficulty": self.difficulty,
-            "description": self.description,
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +69,17 @@ class Prompt:
         return [{"role": "system", "content": self.system}, user] if self.system else [user]
 
 
-class Family(ABC, Generic[WorldT, ActionT]):
-    """A kind of desk job. It keeps no state: `Episode` does, and every surface wraps that."""
+class Family(AuditHooks[WorldT, ActionT], ImportHooks, ABC):
+    """A kind of desk job. It keeps no state: `Episode` does, and every surface wraps that.
+
+    Declare what stands here, and define the five abstract methods. The rest is optional.
+    """
 
     name: ClassVar[str]
     version: ClassVar[int]
     """Raise it when the same keys and actions would give another episode."""
+    revisions: ClassVar[Mapping[int, Revision]] = MappingProxyType({})
+    """What each version changed. Stored work on instances that it left alone stays usable."""
     description: ClassVar[str]
     max_steps: ClassVar[int]
     actions: ClassVar[Any]
@@ -122,16 +87,7 @@ class Family(ABC, Generic[WorldT, ActionT]):
     view: ClassVar[type[View]]
     tasks: ClassVar[Sequence[Task]]
     """The tasks that are listed. `find_task` may know more."""
-    cheats: ClassVar[Mapping[str, Cheat]] = MappingProxyType({})
-    import_options: ClassVar[type[BaseModel] | None] = None
-    """The family's flags for `deskwork data import`. None if it takes no data pack."""
-    resumable_import: ClassVar[bool] = False
-    """Whether `build_pack` can go on from what an interrupted run left in `job.folder`."""
-    has_reference: ClassVar[bool] = True
-    """False where no solution is known. `reference` then raises `NotFoundError`."""
     judge_seconds: ClassVar[float] = 30.0
-    criteria: ClassVar[Sequence[Criterion]] = ()
-    """The layers that a person scores afterwards."""
 
     @abstractmethod
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> WorldT:
@@ -158,18 +114,6 @@ class Family(ABC, Generic[WorldT, ActionT]):
     def find_task(self, name: str) -> Task | None:
         return next((task for task in self.tasks if task.name == name), None)
 
-    def tasks_in(self, data: Data) -> Sequence[Task]:
-        """The tasks that a data pack offers. They may include tasks of its own."""
-        return self.tasks
-
-    def generated_tasks(self) -> Iterable[Task]:
-        """The tasks from which the audit draws instances of each type."""
-        return (task for task in self.tasks if not task.fixed)
-
-    def showcase_tasks(self) -> Iterable[Task]:
-        """What `inference.py` plays when no task is named."""
-        return self.tasks
-
     def read_plain(self, reply: str) -> Mapping[str, Any] | None:
         """The action meant by a reply that holds no tool call, if plain text is an answer here."""
         return None
@@ -185,20 +129,11 @@ class Family(ABC, Generic[WorldT, ActionT]):
         """
         return None
 
-    def twin(self, world: WorldT, rng: Random) -> WorldT | None:
-        """A starting world that differs in hidden truth alone. The audit finds leaks with it."""
-        return None
+    def changes_since(self, version: int, task: Task) -> Changes:
+        """How `task` has changed since something was stored under `version`."""
+        return changes_between(version, self.version, self.revisions, task.type)
 
-    def equivalent(self, solution: Sequence[ActionT], rng: Random) -> Sequence[RawAction]:
-        """Another order or spelling of the reference's solution, which must score the same."""
-        return solution
-
-    def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
-        """Write a data pack's files, and return a summary. Needed only with `import_options`.
-
-        Raise `InvalidRequestError`, naming the file and the cause, for a source that is unusable.
-        """
-        raise NotImplementedError(f"{self.name} declares import_options but no build_pack")
+    # The rest follows from the declarations.
 
     @cached_property
     def has_judge(self) -> bool:

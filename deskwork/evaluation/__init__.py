@@ -1,10 +1,10 @@
 """Scoring models, replaying what was stored, and writing data sets."""
 
-from deskwork.evaluation.exports.reward import UnifiedRewardFunction
 from deskwork.evaluation.plan import Plan
 from deskwork.evaluation.run import evaluate
 from deskwork.evaluation.selection import select_tasks
 from deskwork.evaluation.summary import Figures, Summary, summarise
+from deskwork.rollouts.reward import UnifiedRewardFunction
 
 __all__ = [
     "Figures",

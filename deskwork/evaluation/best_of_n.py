@@ -13,12 +13,12 @@ from deskwork.evaluation.concurrency import play_all
 from deskwork.evaluation.files import write_text
 from deskwork.evaluation.folder import SUMMARY, RunFolder
 from deskwork.evaluation.plan import Plan
-from deskwork.evaluation.players import ModelPlayer
+from deskwork.evaluation.player import Player
 from deskwork.evaluation.results import FORMAT, EpisodeKey, EpisodeResult
 from deskwork.evaluation.run import describe, run_folder
 from deskwork.evaluation.summary import Mean, by_instance, grouped, summarise
 from deskwork.rollouts.conversation import Message
-from deskwork.rollouts.runner import Agent
+from deskwork.rollouts.policies import Agent
 
 
 class BestOfN(BaseModel):
@@ -101,9 +101,10 @@ async def best_of_n(
             due = [each.model_copy(update={"repeat": n}) for each in instances for n in repeats]
             shown = _example_turns(chosen, folder, method.example_characters)
             temperature = method.temperature(number)
-            player = ModelPlayer(agent_at(temperature), plan.launcher, env_url, examples=shown)
+            player = Player(plan.launcher, agent_at(temperature), env_url, examples=shown)
             label = f"Iteration {number + 1}"
-            await play_all(player, folder.pending(due), folder.keep, concurrency, label=label)
+            pending = folder.pending(due, plan.launcher)
+            await play_all(player, pending, folder.keep, concurrency, label=label)
             planned += due
             iterations.append(_iteration(temperature, [folder.results[d.key] for d in due]))
         folder.tidy(planned)

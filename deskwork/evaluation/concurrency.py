@@ -18,7 +18,7 @@ from math import ceil
 from typing import Any, TypeVar
 
 from deskwork.core import Workers
-from deskwork.evaluation.players import Player
+from deskwork.evaluation.player import Player
 from deskwork.evaluation.results import EpisodeResult, Failure
 from deskwork.packs.progress import progress_bar
 

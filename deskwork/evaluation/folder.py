@@ -8,10 +8,10 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ValidationError
 
-from deskwork.core.errors import InvalidRequestError
+from deskwork.core.errors import ChangedError, InvalidRequestError
 from deskwork.evaluation.files import check_format, locked, replacing, write_text
-from deskwork.evaluation.instances import ChangedError
 from deskwork.evaluation.results import FORMAT, EpisodeKey, EpisodeResult
+from deskwork.launcher import Launcher
 
 EPISODES = "episodes.jsonl"
 SETTINGS = "run.json"
@@ -42,18 +42,23 @@ class RunFolder:
         if file.read(1) not in (b"\n", b""):
             file.write(b"\n")
 
-    def pending(self, planned: Sequence[EpisodeResult]) -> list[EpisodeResult]:
-        """Those that have no score yet. Refuses to mix two versions of a family or a pack."""
-        versions = {each.family: (each.family_version, each.data_version) for each in planned}
+    def pending(self, planned: Sequence[EpisodeResult], launcher: Launcher) -> list[EpisodeResult]:
+        """Those that have no score yet, and those whose stored replies must be scored again.
+
+        One mean never mixes two versions of a task's scores or instances.
+        """
+        current = {each.task_id: each for each in planned}
+        due = {each.key: each for each in planned}
         for stored in self._scored():
-            found = (stored.family_version, stored.data_version)
-            if versions.get(stored.family, found) != found:
-                raise ChangedError(
-                    f"The family {stored.family} or its data pack has changed since the episodes "
-                    f"in {self.path} were played. Name another folder."
+            fresh = due.pop(stored.key, None)
+            if (now := current.get(stored.task_id)) and self._rescored(stored, now, launcher):
+                fresh = fresh or now.model_copy(
+                    update={"seed": stored.seed, "repeat": stored.repeat}
                 )
-        done = {stored.key for stored in self._scored()}
-        return [each for each in planned if each.key not in done]
+                kept = ("steps", "tokens", "native_tools")
+                whole = dict(self.read(stored.key))
+                due[stored.key] = fresh.model_copy(update={name: whole[name] for name in kept})
+        return list(due.values())
 
     def keep(self, result: EpisodeResult) -> None:
         offset = self._file.seek(0, 2)
@@ -73,6 +78,17 @@ class RunFolder:
         with replacing(self.path / EPISODES) as tidied:
             tidied.writelines(map(self._line, self.results))
             self._file.close()
+
+    def _rescored(self, stored: EpisodeResult, now: EpisodeResult, launcher: Launcher) -> bool:
+        if (stored.family_version, stored.data_version) == (now.family_version, now.data_version):
+            return False
+        try:
+            return "scores" in stored.changes_in(launcher.setup(stored.reset_keys))
+        except (ChangedError, InvalidRequestError) as error:
+            raise ChangedError(
+                f"The task {stored.task_id} has changed since the episodes in {self.path} were "
+                f"played. {error} Leave that task out, or name another folder."
+            ) from None
 
     def _scored(self) -> Iterator[EpisodeResult]:
         return (result for result in self.results.values() if result.status == "ok")

@@ -6,10 +6,10 @@ from typing import Self
 
 from deskwork.core import ResetKeys, Split, Task
 from deskwork.core.errors import InvalidRequestError
-from deskwork.evaluation.instances import Instance, distinct
 from deskwork.evaluation.results import EpisodeResult
-from deskwork.evaluation.selection import home_launcher, select_tasks
-from deskwork.launcher import Launcher
+from deskwork.evaluation.selection import select_tasks
+from deskwork.launcher import Launcher, home_launcher
+from deskwork.rollouts.instances import Instance, distinct
 
 
 @dataclass(frozen=True)

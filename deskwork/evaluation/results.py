@@ -1,14 +1,17 @@
 """A line of `episodes.jsonl`."""
 
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from deskwork.core import Layer, StepResult, Task
-from deskwork.core.errors import DeskworkError
-from deskwork.evaluation.instances import Instance
-from deskwork.rollouts.conversation import Message, Reply
+from deskwork.core import Episode, Layer, Setup, StepResult, Task
+from deskwork.core.actions import as_payload
+from deskwork.core.errors import ChangedError, DeskworkError
+from deskwork.rollouts.conversation import Conversation, Message, Reply
+from deskwork.rollouts.instances import Instance
+from deskwork.rollouts.loop import Move, Trajectory, action_of
 
 FORMAT = 1
 
@@ -26,14 +29,14 @@ class Step(BaseModel):
     verdict: Any = None
 
     @classmethod
-    def of(cls, given: Any, result: StepResult, verdict: Any, cut_off: bool = False) -> Self:
-        seen = result.observation
+    def of(cls, move: Move, result: StepResult, verdict: Any = None) -> Self:
+        seen, given = result.observation, action_of(move)
         return cls(
-            input=given,
+            input=given if isinstance(given, str) else as_payload(given),
             score=seen.score,
             error=seen.error,
             malformed=seen.last_action is None,
-            cut_off=cut_off,
+            cut_off=isinstance(move, Reply) and move.cut_off,
             verdict=verdict,
         )
 
@@ -61,7 +64,7 @@ class Tokens(BaseModel):
         )
 
 
-class Scale(BaseModel):
+class Baselines(BaseModel):
     """What the reference and each cheat score on the same instance."""
 
     reference: float | None
@@ -100,7 +103,7 @@ class EpisodeResult(Instance):
     native_tools: bool = False
     """Whether the actions were offered as the endpoint's own tools."""
     tokens: Tokens = Tokens()
-    scale: Scale | None = None
+    scale: Baselines | None = None
 
     @classmethod
     def unplayed(cls, instance: Instance, task: Task, repeat: int = 0) -> Self:
@@ -125,13 +128,38 @@ class EpisodeResult(Instance):
         """The transcript's own observations and replies, without the system's or the examples."""
         return self.transcript[-2 * len(self.steps) - 1 :]
 
+    @property
+    def replies(self) -> list[Reply]:
+        """Of a planned episode, those that a model has already given, to be scored again."""
+        return [Reply(step.input, cut_off=step.cut_off) for step in self.steps]
+
+    def require_version(self, setup: Setup) -> None:
+        """A result is stored under the planned version, so no other may score it."""
+        if self.changes_in(setup):
+            raise ChangedError(
+                f"The run is on version {self.family_version} of {self.family}, "
+                f"and this process has version {setup.family.version}."
+            )
+
+    def after(self, trajectory: Trajectory, opening: Conversation, episode: Episode | None) -> Self:
+        """With what happened, whether the episode ended or failed. Only `episode` has verdicts."""
+        chat = trajectory.conversation(opening)
+        verdicts = chain(episode.history.verdicts if episode else (), repeat(None))
+        happened = {
+            "steps": list(map(Step.of, trajectory.moves, trajectory.results[1:], verdicts)),
+            "transcript": chat.messages,
+            "native_tools": self.native_tools or any(r.tools_offered for r in chat.replies),
+            "tokens": Tokens.total([self.tokens, Tokens.of(chat.replies)]),
+        }
+        return self.model_copy(update=happened)
+
     def ended(self, result: StepResult, **fields: Any) -> Self:
         seen = result.observation
         outcome = {"score": seen.score, "success": seen.success, "layers": seen.layers}
         return self.model_copy(update={"status": "ok", **outcome, **fields})
 
-    def failed(self, failure: Failure, **fields: Any) -> Self:
-        return self.model_copy(update={"status": "failed", "failure": failure, **fields})
+    def failed(self, failure: Failure) -> Self:
+        return self.model_copy(update={"status": "failed", "failure": failure})
 
     def brief(self) -> Self:
         """Without the texts, so that a long run's results fit in memory."""

@@ -13,13 +13,13 @@ from deskwork.evaluation.concurrency import play_all
 from deskwork.evaluation.files import write_text
 from deskwork.evaluation.folder import REPORT, SUMMARY, RunFolder, open_run
 from deskwork.evaluation.plan import Plan
-from deskwork.evaluation.players import ModelPlayer, Player, Scales, ScriptedPlayer
+from deskwork.evaluation.player import Player
 from deskwork.evaluation.report import render_report
 from deskwork.evaluation.results import EpisodeResult
 from deskwork.evaluation.summary import Summary, best_cheats, summarise
 from deskwork.packs.progress import note
 from deskwork.rollouts.agent import ChatAgent
-from deskwork.rollouts.runner import Agent
+from deskwork.rollouts.policies import Agent
 
 Policy = Literal["reference", "best-cheat"]
 
@@ -47,19 +47,16 @@ async def evaluate(
     if out is not None and name is None and not isinstance(agent, str | ChatAgent):
         raise InvalidRequestError("Give the model a name, so that no other resumes its run.")
     settings = {**describe(agent, name), "split": plan.split, "data": plan.data, "scale": scale}
-    scales = Scales(plan.launcher) if scale else None
     with run_folder(out, settings) as folder:
-        pending = folder.pending(plan.episodes)
-        player: Player
+        pending = folder.pending(plan.episodes, plan.launcher)
         if agent == "best-cheat":
             # More instances may crown another cheat, so nothing stored is taken over.
             player, pending = await _best_cheat(plan, folder, concurrency, workers)
-        elif isinstance(agent, str):
-            player = ScriptedPlayer(plan.launcher, scales)
         else:
-            player = ModelPlayer(agent, plan.launcher, env_url, scales)
-        if agent != "best-cheat" and (kept := len(plan.episodes) - len(pending)):
-            note(f"{kept} episodes are already in {out}, and {len(pending)} are left to play.")
+            player = Player(
+                plan.launcher, None if isinstance(agent, str) else agent, env_url, scale
+            )
+            _tell_progress(plan, pending, out)
         await play_all(player, pending, folder.keep, concurrency, workers)
         folder.tidy(plan.episodes)
         summary = summarise(folder.results.values(), settings, plan.notes)
@@ -87,14 +84,22 @@ def run_folder(out: Path | None, settings: Mapping[str, Any]) -> Iterator[RunFol
         yield stack.enter_context(open_run(path, settings))
 
 
+def _tell_progress(plan: Plan, pending: list[EpisodeResult], out: Path | None) -> None:
+    unplayed = sum(not each.steps for each in pending)
+    if kept := len(plan.episodes) - unplayed:
+        note(f"{kept} episodes are already in {out}, and {unplayed} are left to play.")
+    if again := len(pending) - unplayed:
+        note(f"Their task's scores were corrected, so {again} are scored again from their replies.")
+
+
 async def _best_cheat(
     plan: Plan, folder: RunFolder, concurrency: int, workers: Workers | None
-) -> tuple[ScriptedPlayer, list[EpisodeResult]]:
+) -> tuple[Player, list[EpisodeResult]]:
     """Try every cheat on every instance. Gives the winners, and the episodes for them to play."""
     tried: list[EpisodeResult] = []
-    # Any policy brings the scale along, and every family has this cheat.
+    # Any policy brings the baselines along, and every family has this cheat.
     idle = {each.task_id: "do nothing" for each in plan.episodes}
-    scout = ScriptedPlayer(plan.launcher, Scales(plan.launcher), idle)
+    scout = Player(plan.launcher, with_baselines=True, cheats=idle)
     await play_all(
         scout, plan.episodes, lambda r: tried.append(r.brief()), concurrency, workers, "Cheats"
     )
@@ -104,4 +109,4 @@ async def _best_cheat(
     measured = [
         e.model_copy(update={"scale": scales[e.key]}) for e in plan.episodes if e.key in scales
     ]
-    return ScriptedPlayer(plan.launcher, cheats=best_cheats(measured)), measured
+    return Player(plan.launcher, cheats=best_cheats(measured)), measured

@@ -7,16 +7,10 @@ from typing import Any
 from deskwork.core import Family, Task
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
-from deskwork.launcher import Launcher, home_packs
-from deskwork.plugins import load_catalog
+from deskwork.launcher import Launcher, home_launcher
 
 _RANGE = re.compile(r"(?P<prefix>[^/]+/)?(?P<first>[0-9]{1,18})-(?P<last>[0-9]{1,18})")
 _LONGEST_RANGE = 100_000
-
-
-def home_launcher() -> Launcher:
-    """The families and data packs that `make()` sees."""
-    return Launcher(load_catalog(), home_packs())
 
 
 def select_tasks(

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain, repeat
 from pathlib import Path
 
 from deskwork.core import Layer
 from deskwork.core.errors import InvalidRequestError, NotFoundError
 from deskwork.evaluation.folder import read_episodes
-from deskwork.evaluation.instances import Instance
-from deskwork.evaluation.results import Step
+from deskwork.evaluation.results import EpisodeResult
+from deskwork.rollouts.instances import Instance
+from deskwork.rollouts.replay import Recorded
 from deskwork.settings import StoreSettings
 from deskwork.store import Journal
 from deskwork.store.journal import SQLITE
@@ -20,9 +22,8 @@ _INSTANCE_KEYS = set(Instance.model_fields)
 class Stored(Instance):
     where: str
     """How a person would find it again."""
-    steps: list[Step]
-    texts: list[str]
-    """The observations, from the reset's on."""
+    records: list[Recorded]
+    """From the reset on."""
     score: float
     layers: list[Layer]
     verdicts_kept: bool = True
@@ -51,12 +52,19 @@ def _from_run(path: Path) -> Iterator[Stored]:
             yield Stored(
                 **result.model_dump(include=_INSTANCE_KEYS),
                 where=f"{result.task_id}, seed {result.seed}, repeat {result.repeat}",
-                steps=result.steps,
-                texts=[turn["content"] for turn in result.turns[::2]],
+                records=_records_of(result),
                 score=result.score,
                 layers=result.layers,
                 verdicts_kept=result.verdicts_kept,
             )
+
+
+def _records_of(result: EpisodeResult) -> list[Recorded]:
+    texts = chain((turn["content"] for turn in result.turns[::2]), repeat(""))
+    return [Recorded(None, next(texts))] + [
+        Recorded(step.input, next(texts), step.score, step.error, verdict=step.verdict)
+        for step in result.steps
+    ]
 
 
 def _from_journal(url: str) -> Iterator[Stored]:
@@ -74,11 +82,7 @@ def _from_journal(url: str) -> Iterator[Stored]:
             yield Stored(
                 **record.model_dump(include=_INSTANCE_KEYS),
                 where=f"episode {record.number} ({record.task_id}, seed {record.seed})",
-                steps=[
-                    Step(input=step.input, score=step.score, error=step.error, verdict=step.verdict)
-                    for step in record.steps[1:]
-                ],
-                texts=[step.text for step in record.steps],
+                records=list(map(Recorded.of, record.steps)),
                 score=record.steps[-1].score,
                 layers=record.steps[-1].layers,
             )

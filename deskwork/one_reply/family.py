@@ -30,12 +30,14 @@ from deskwork.core.errors import InvalidRequestError, NotFoundError
 from deskwork.core.names import quote
 from deskwork.core.score import CEILING
 from deskwork.core.seeds import stable_hash
+from deskwork.core.versions import ANY_CHANGE, Changes
 from deskwork.one_reply.answers import Answer, WholeReplies
 from deskwork.one_reply.prompts import Prompts, prompt_text
-from deskwork.one_reply.rewards import Scale
+from deskwork.one_reply.rewards import ScoreRange
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _MOST_ANSWERS_AT_ONCE = 50
+_REWARD_VERSIONS_KEPT = 100
 
 
 @dataclass(frozen=True)
@@ -88,15 +90,17 @@ class OneReply(Family[Asked, Answer]):
         if not 0 < timeout < float("inf"):
             raise InvalidRequestError(f"timeout should be above zero and finite, not {timeout}.")
         self._prompts = Prompts(prompts, text)
-        self._scale = Scale(*score_range)
+        self._range = ScoreRange(*score_range)
         self._reward, self._reference, self._system = reward, reference, system
+        self._reward_version = version
+        self._changes: dict[int, Changes] = {}
         own = {name: _replying(cheat) for name, cheat in (cheats or {}).items()}
         # Other families declare these on their class.
         vars(self).update(
             name=name,
             description=description,
             # So that a stored episode is never resumed on another prompt.
-            version=stable_hash(version, system, self._prompts.texts, self._prompts.splits) % 2**31,
+            version=self._digest(version),
             tasks=(Task(name, name, name, "medium", description, one_reply=True),),
             judge_seconds=timeout,
             has_reference=reference is not None,
@@ -112,7 +116,7 @@ class OneReply(Family[Asked, Answer]):
         returned = self._reward(self._prompts.items[world.position], action.answer)
         if inspect.isawaitable(returned):
             return self._verdict_later(returned)
-        return self._scale.verdict(returned)
+        return self._range.verdict(returned)
 
     def step(self, world: Asked, action: Answer | Invalid, history: History) -> Transition[Asked]:
         message = action.reason if isinstance(action, Invalid) else "Your reply was scored."
@@ -127,8 +131,8 @@ class OneReply(Family[Asked, Answer]):
     def score(self, world: Asked, history: History) -> Score:
         value, reason = 0.0, "No reply has been scored."
         if verdict := history.verdict:
-            value = self._scale.held(verdict["score"])
-            reason = f"The reward function gave {verdict['score']:g}, on a scale of {self._scale}."
+            value = self._range.held(verdict["score"])
+            reason = f"The reward function gave {verdict['score']:g}, on a scale of {self._range}."
             reason = f"{reason} {verdict['metadata'].get('reason', '')}".strip()
         return Score((Layer(name="reward", value=value, max=CEILING, reason=reason),))
 
@@ -141,12 +145,26 @@ class OneReply(Family[Asked, Answer]):
     def twin(self, world: Asked, rng: Random) -> Asked:
         return replace(world, position=world.position - 1)
 
+    def changes_since(self, version: int, task: Task) -> Changes:
+        if version != self.version and version not in self._changes:
+            self._changes[version] = self._find_changes(version)
+        return self._changes.get(version, frozenset())
+
     @cached_property
     def toolbox(self) -> Toolbox:
         return WholeReplies()
 
+    def _digest(self, reward_version: int) -> int:
+        prompts = self._prompts
+        return stable_hash(reward_version, self._system, prompts.texts, prompts.splits) % 2**31
+
+    def _find_changes(self, version: int) -> Changes:
+        """The same prompts under an earlier reward are the same instances."""
+        earlier = range(self._reward_version)[::-1][:_REWARD_VERSIONS_KEPT]
+        return frozenset(["scores"]) if version in map(self._digest, earlier) else ANY_CHANGE
+
     async def _verdict_later(self, returned: Awaitable[object]) -> dict[str, Any]:
-        return self._scale.verdict(await returned)
+        return self._range.verdict(await returned)
 
     def _shown(self, text: str) -> str:
         return f"{self._system}\n\n{text}".strip()

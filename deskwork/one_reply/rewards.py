@@ -22,7 +22,7 @@ class Reward:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ScoreRange:
     """The range that a reward function declares."""
 
     low: float

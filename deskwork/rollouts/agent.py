@@ -12,7 +12,7 @@ import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessage
 
 from deskwork.core.errors import DeskworkError
-from deskwork.rollouts.conversation import Message, Reply, Tool
+from deskwork.rollouts.conversation import Message, Reply, Tool, text_of
 
 __all__ = ["AccessError", "ChatAgent", "Message", "ModelError", "PromptTooLongError", "ToolUse"]
 
@@ -91,7 +91,7 @@ class ChatAgent:
         completion = await self._request(messages, offered)
         choice, usage = completion.choices[0], completion.usage
         reply = Reply(
-            _text_of(choice.message),
+            _encodable(text_of(choice.message.to_dict())),
             usage.prompt_tokens if usage else None,
             usage.completion_tokens if usage else None,
             cut_off=choice.finish_reason == "length",
@@ -182,12 +182,6 @@ class ChatAgent:
     def _masked(self, text: str) -> str:
         """An endpoint may quote the request, key and all."""
         return text.replace(self.api_key, "***") if self.api_key else text
-
-
-def _text_of(message: ChatCompletionMessage) -> str:
-    # Some servers lift a tool call out of the text, even when no tools were offered.
-    calls = [json.dumps(call.to_dict()["function"]) for call in message.tool_calls or []]
-    return _encodable("\n".join([message.content or "", *calls]).strip())
 
 
 def _tool_message(message: ChatCompletionMessage, position: int) -> Message | None:

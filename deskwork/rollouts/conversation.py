@@ -1,13 +1,18 @@
-"""What a model is shown. Evaluation and the exported data sets both take their prompts here."""
+"""An episode as chat messages: what a model is shown, and what its message means."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskwork.core import SYSTEM_PROMPT, Action, Family
+from deskwork.core import SYSTEM_PROMPT, Action, Family, Invalid, RawAction
+from deskwork.core.actions import as_payload
+from deskwork.core.errors import FamilyError
 
 Message = dict[str, Any]
 Tool = dict[str, Any]
+Output = str | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+"""A model's reply: as text, as a chat message, or as a list of messages that ends with it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +58,15 @@ class Conversation:
         self.turns.append(reply.tool_message or spoken)
 
 
+def text_of(output: Output) -> str:
+    """What an episode is given. Tool calls that were lifted out of the text go back into it."""
+    if isinstance(output, str):
+        return output
+    message = output if isinstance(output, Mapping) else output[-1]
+    calls = [json.dumps(call["function"]) for call in message.get("tool_calls") or []]
+    return "\n".join([message.get("content") or "", *calls]).strip()
+
+
 def opening(text: str) -> list[Message]:
     """The prompt of an episode's first step, given the text of its first observation."""
     conversation = Conversation()
@@ -73,3 +87,31 @@ def tools_of(family: Family[Any, Any]) -> list[Tool]:
         function = {"name": name, "description": description, "parameters": parameters}
         tools.append({"type": "function", "function": function})
     return tools
+
+
+def natural_reply(family: Family[Any, Any], action: Action) -> str:
+    """The shortest wording that is read back as exactly `action`, and so scores as it does."""
+    for reply in _wordings(action):
+        if family.toolbox.read(reply).as_json() == action.as_json():
+            return reply
+    raise FamilyError(f"No reply is read back as this {action.action_type} of {family.name}.")
+
+
+def as_reply(family: Family[Any, Any], given: RawAction) -> str:
+    """An action in any spelling, as the text that a model would have sent."""
+    payload = as_payload(given)
+    if isinstance(payload, dict) and payload.keys() == {"text"}:
+        return str(payload["text"])
+    action = family.toolbox.read(given)
+    return json.dumps(payload) if isinstance(action, Invalid) else natural_reply(family, action)
+
+
+def _wordings(action: Action) -> Iterator[str]:
+    for keep_defaults in (False, True):
+        arguments = action.model_dump(
+            mode="json", exclude={"action_type"}, exclude_defaults=not keep_defaults
+        )
+        if len(arguments) == 1:
+            yield from (value for value in arguments.values() if isinstance(value, str))
+        yield json.dumps(arguments, ensure_ascii=False)
+        yield json.dumps({"tool": action.action_type, "args": arguments}, ensure_ascii=False)

@@ -26,12 +26,12 @@ async def named_session(request: Request, body: dict[str, Any]) -> Session | Non
 
 async def find_session(request: Request, body: dict[str, Any], fresh: bool = True) -> Session:
     """The named session, or else the cookie's, or else the address's newest."""
-    custody, session_id = desk_of(request).custody, _given_id(request, body)
+    sync, session_id = desk_of(request).sync, _given_id(request, body)
     if session_id is None:
         session_id = request.cookies.get(COOKIE) or None
     if session_id is None:
-        return await custody.newest_from(caller_address(request), fresh=fresh)
-    return await custody.find(session_id, named=True, fresh=fresh)
+        return await sync.newest_from(caller_address(request), fresh=fresh)
+    return await sync.find(session_id, named=True, fresh=fresh)
 
 
 def caller_address(request: Request) -> str | None:

@@ -22,11 +22,13 @@ from deskwork.core.errors import (
 from deskwork.core.names import quote
 from deskwork.launcher import Launcher
 from deskwork.packs import Packs
-from deskwork.server.custody import Custody
+from deskwork.rollouts.loop import Trajectory, play, run_now
+from deskwork.rollouts.policies import scripted
+from deskwork.server.executor import FamilyExecutor
+from deskwork.server.journal_writer import JournalWriter
 from deskwork.server.metrics import Metrics
-from deskwork.server.scribe import Scribe
+from deskwork.server.session_sync import SessionSync
 from deskwork.server.sessions import Session, Sessions
-from deskwork.server.workshop import Workshop
 from deskwork.settings import Settings
 from deskwork.store import EpisodeRecord, Journal
 from deskwork.store.entries import Advance, Ending, Opening, Seat, StepRow, inherited_row, step_row
@@ -51,18 +53,18 @@ class Desk:
         self.journal = Journal(settings.store_url)
         self.sessions = Sessions(settings.max_sessions, settings.idle_seconds)
         self.metrics = Metrics(self.sessions.__len__, self.sessions.by_family)
-        self.workshop = Workshop()
-        self._scribe = Scribe(settings.store_url, self.journal)
-        self.custody = Custody(
-            self.sessions, self._scribe, self.workshop, self.launcher, settings.idle_seconds
+        self.executor = FamilyExecutor()
+        self._writer = JournalWriter(settings.store_url, self.journal)
+        self.sync = SessionSync(
+            self.sessions, self._writer, self.executor, self.launcher, settings.idle_seconds
         )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """The desk's part of the app's lifespan."""
         chores = (
-            self.custody.keep_up(self.journal),
-            self._scribe.keep_up(),
+            self.sync.keep_up(self.journal),
+            self._writer.keep_up(),
             self.metrics.keep_up(),
         )
         tasks = list(map(asyncio.create_task, chores))
@@ -72,8 +74,8 @@ class Desk:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            self.workshop.close()
-            await self._scribe.close()
+            self.executor.close()
+            await self._writer.close()
             self.journal.close()
 
     async def open(
@@ -91,8 +93,8 @@ class Desk:
         try:
             if session is None:
                 # Asked first too, so that a full server does no work that it must throw away.
-                await self.custody.make_room()
-            episode = await self.workshop.start(setup)
+                await self.sync.make_room()
+            episode = await self.executor.start(setup)
             opening = Opening(setup, source, [step_row(None, episode.result)], visitor=visitor)
             if session is None or not await self._seat(session, episode, opening, new=False):
                 session = Session(episode, address=address, connected=connected)
@@ -104,7 +106,7 @@ class Desk:
 
     async def find(self, session_id: str) -> Session:
         """A session as it stands now, whichever process last served it."""
-        return await self.custody.find(session_id, named=True, fresh=True)
+        return await self.sync.find(session_id, named=True, fresh=True)
 
     async def take(
         self, session: Session, action: RawAction, request_id: str | None = None
@@ -116,14 +118,14 @@ class Desk:
                 episode = session.episode
                 # Writing a step shows whether our copy is current. These cases cannot wait for it.
                 if episode.done or episode.setup.family.has_judge or session.has_seen(request_id):
-                    await self.custody.refresh(session)
+                    await self.sync.refresh(session)
                 for _ in range(_TRIES):
                     if session.has_seen(request_id):
                         return await self._answer_again(session, action, request_id)
-                    turn = await self.workshop.attempt(session.episode, action)
-                    if await self._scribe.write(self._advance(session, action, turn, request_id)):
+                    turn = await self.executor.attempt(session.episode, action)
+                    if await self._writer.write(self._advance(session, action, turn, request_id)):
                         return self._commit(session, turn, request_id, began)
-                    await self.custody.refresh(session)
+                    await self.sync.refresh(session)
                 raise OutOfOrderError(_RACED)
         except Exception as error:
             self.metrics.count_error(session.episode.setup.family.name, error)
@@ -140,15 +142,15 @@ class Desk:
         """A new session that goes on from step `at_step` of this one, by default the latest."""
         self.require_grader()
         async with session.lock:
-            await self.custody.refresh(session)
+            await self.sync.refresh(session)
             known, (number, latest) = session.episode, session.place
             position = latest if at_step is None else at_step
             if type(position) is not int or not 0 <= position <= latest:
                 raise InvalidRequestError(
                     f"at_step should be a whole number from 0 to {latest}, not {quote(at_step)}."
                 )
-            parent: EpisodeRecord = await self._scribe.call(Journal.read, number)
-            episode = await self.custody.rebuild(parent, position, known)
+            parent: EpisodeRecord = await self._writer.call(Journal.read, number)
+            episode = await self.sync.rebuild(parent, position, known)
         steps = [inherited_row(step) for step in parent.steps[: position + 1]]
         opening = Opening(episode.setup, source, steps, None, visitor or parent.visitor, parent)
         branch = Session(episode)
@@ -157,30 +159,31 @@ class Desk:
 
     async def end(self, session: Session) -> None:
         """End a session for every worker. Its episodes stay in the journal."""
-        await self._scribe.write(Ending(session.id))
+        await self._writer.write(Ending(session.id))
         self.sessions.remove(session)
 
     async def grade(
         self, setup: Setup, actions: Iterable[RawAction], source: str
     ) -> list[StepResult]:
         """The results of an episode with no session. Actions after its end are left out."""
+
+        async def step(action: RawAction) -> StepResult:
+            began = time.perf_counter()
+            turn = await self.executor.attempt(episode, action)
+            steps.append(_row(action, turn, None))
+            self.metrics.count_step(setup.family.name, time.perf_counter() - began)
+            return episode.commit(turn)
+
         try:
-            episode = await self.workshop.start(setup)
-            results, steps = [episode.result], [step_row(None, episode.result)]
-            for action in actions:
-                began = time.perf_counter()
-                turn = await self.workshop.attempt(episode, action)
-                results.append(episode.commit(turn))
-                steps.append(_row(action, turn, None))
-                self.metrics.count_step(setup.family.name, time.perf_counter() - began)
-                if episode.done:
-                    break
-            await self._scribe.write(Opening(setup, source, steps))
+            episode = await self.executor.start(setup)
+            steps = [step_row(None, episode.result)]
+            played = await play(scripted(actions), step, Trajectory([episode.result]))
+            await self._writer.write(Opening(setup, source, steps))
         except Exception as error:
             self.metrics.count_error(setup.family.name, error)
             raise
         self.metrics.count_episode(setup.family.name)
-        return results
+        return played.results
 
     def reset(
         self,
@@ -217,16 +220,16 @@ class Desk:
     def play(self, setup: Setup, actions: Iterable[RawAction], source: str) -> list[StepResult]:
         """The results of an episode with no session. Actions after its end are left out."""
         episode = judging.start(setup)
-        results, number = [episode.result], self.journal.start(episode, source)
+        number = self.journal.start(episode, source)
         self.metrics.count_episode(setup.family.name)
-        for action in actions:
-            began = time.perf_counter()
-            results.append(episode.step(action))
-            self.journal.append(number, action, episode.result, None, episode.history.verdict)
+
+        async def step(action: RawAction) -> StepResult:
+            began, result = time.perf_counter(), episode.step(action)
+            self.journal.append(number, action, result, None, episode.history.verdict)
             self.metrics.count_step(setup.family.name, time.perf_counter() - began)
-            if episode.done:
-                break
-        return results
+            return result
+
+        return run_now(play(scripted(actions), step, Trajectory([episode.result]))).results
 
     def require_grader(self) -> None:
         if not self.settings.grader:
@@ -250,12 +253,12 @@ class Desk:
         async with session.lock:
             held, number = session in self.sessions, None
             if not held:
-                await self.custody.make_room()
+                await self.sync.make_room()
                 # The slot is taken now, or resets that wait for one commit would all get it.
                 self.sessions.add(session)
             try:
                 opening.seat = self._seat_of(session, new)
-                number = await self._scribe.write(opening)
+                number = await self._writer.write(opening)
             except BaseException:
                 if not held:
                     self.sessions.remove(session)
@@ -267,7 +270,7 @@ class Desk:
             return True
 
     def _seat_of(self, session: Session, new: bool) -> Seat:
-        return Seat(session.id, self.custody.expiry(session), new, session.address)
+        return Seat(session.id, self.sync.expiry(session), new, session.address)
 
     def _begin(self, session: Session, episode: Episode, number: int) -> None:
         session.begin(episode, number, [None] * len(episode.history.actions))
@@ -277,7 +280,7 @@ class Desk:
     def _advance(
         self, session: Session, action: RawAction, turn: Turn, request_id: str | None
     ) -> Advance:
-        expiry = self.custody.expiry(session)
+        expiry = self.sync.expiry(session)
         return Advance(session.id, session.number, expiry, _row(action, turn, request_id))
 
     def _commit(
@@ -299,8 +302,8 @@ class Desk:
                 f"{position}. Give each step its own."
             )
         if position < len(session.request_ids):
-            record = await self._scribe.call(Journal.read, session.number)
-            episode = await self.custody.rebuild(record, position, episode)
+            record = await self._writer.call(Journal.read, session.number)
+            episode = await self.sync.rebuild(record, position, episode)
         return episode.result
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from deskwork.audit.play import play_reference
 from deskwork.core import RawAction, Setup
+from deskwork.core.actions import as_payload
 from deskwork.core.errors import (
     DeskworkError,
     InvalidRequestError,
@@ -16,6 +16,8 @@ from deskwork.core.errors import (
     UnknownTaskError,
 )
 from deskwork.core.names import quote
+from deskwork.rollouts.loop import action_of
+from deskwork.rollouts.policies import play_reference
 from deskwork.server.desk import Desk
 from deskwork.server.http import desk_of, documented_body, read_json, read_object, respond
 from deskwork.server.wire import as_object
@@ -74,7 +76,7 @@ async def one_reply_tasks(request: Request, data: str | None = None) -> Response
 async def one_reply_task(request: Request, task_id: str) -> Response:
     """The prompt of a one-reply task."""
     setup = _one_reply_setup(request, task_id)
-    prompt = (await desk_of(request).workshop.start(setup)).prompt()
+    prompt = (await desk_of(request).executor.start(setup)).prompt()
     parts = {"system": prompt.system, "context": prompt.context, "user": prompt.user}
     return respond({"task_id": setup.task.id, **parts})
 
@@ -99,7 +101,7 @@ async def demo(request: Request) -> Response:
     if not desk.settings.hints:
         raise NotFoundError("This server gives no hints, so it does not show the reference.")
     setup = desk.launcher.setup({"task_id": desk.catalog.tasks()[0].id}, default_seed=0)
-    actions = [action.as_json() for action in play_reference(setup).history.actions]
+    actions = [as_payload(action_of(move)) for move in play_reference(setup).moves]
     first, *results = await desk.grade(setup, actions, "demo")
     steps = [{"action": a, **vars(result)} for a, result in zip(actions, results, strict=True)]
     score = results[-1].observation.score

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from deskwork.core import Episode
-from deskwork.core.errors import OutOfOrderError, ServerFullError, UnknownSessionError
+from deskwork.core.errors import ServerFullError, UnknownSessionError
 
 NO_SESSION = "There is no session for this call. POST /reset first, and send its session_id."
 
@@ -54,7 +54,6 @@ class Sessions:
         self._by_id: dict[str, Session] = {}
         self._last_used: OrderedDict[Session, float] = OrderedDict()
         self._finished: OrderedDict[Session, None] = OrderedDict()
-        self._unnamed: dict[str, OrderedDict[Session, None]] = {}
 
     def __len__(self) -> int:
         self._expire()
@@ -84,8 +83,6 @@ class Sessions:
             if other_copy := self._by_id.get(session.id):
                 self.remove(other_copy)
             self._by_id[session.id] = session
-            if session.address is not None:
-                self._unnamed.setdefault(session.address, OrderedDict())[session] = None
         self.touch(session)
 
     def attach(self, session: Session) -> None:
@@ -116,22 +113,6 @@ class Sessions:
         self._expire()
         return self._by_id.get(session_id)
 
-    def named(self, session_id: str) -> Session:
-        session = self.get(session_id)
-        if session is None:
-            raise self.unknown()
-        self.forget_address(session)
-        self.touch(session)
-        return session
-
-    def newest_from(self, address: str | None) -> Session:
-        self._expire()
-        if address not in self._unnamed:
-            raise OutOfOrderError(NO_SESSION)
-        session = next(reversed(self._unnamed[address]))
-        self.touch(session)
-        return session
-
     def unknown(self) -> UnknownSessionError:
         return UnknownSessionError(
             f"No such session. The session was ended, or sat idle for {self._idle_seconds:g} "
@@ -143,18 +124,6 @@ class Sessions:
             del self._by_id[session.id]
         self._last_used.pop(session, None)
         self._finished.pop(session, None)
-        self._unlist(session)
-
-    def forget_address(self, session: Session) -> None:
-        self._unlist(session)
-        session.address = None
-
-    def _unlist(self, session: Session) -> None:
-        if session.address is not None and session.address in self._unnamed:
-            opened = self._unnamed[session.address]
-            opened.pop(session, None)
-            if not opened:
-                del self._unnamed[session.address]
 
     def _expire(self) -> None:
         oldest_allowed = self._clock() - self._idle_seconds

@@ -52,7 +52,7 @@ _OPENENV_CODES: dict[type[DeskworkError], str] = {
 }
 
 
-class Conversation:
+class Connection:
     """One socket's messages. No error ends it, and each reply is in its message's dialect."""
 
     def __init__(self, desk: Desk) -> None:
@@ -88,11 +88,11 @@ class Conversation:
         return {"type": "error", "data": data}
 
     async def resume(self, session_id: str) -> dict[str, Any] | None:
-        """Go on with a session. If that cannot be done, the conversation ends with this reply."""
+        """Go on with a session. If that cannot be done, the connection ends with this reply."""
         try:
             session = await self._desk.find(session_id)
             if session not in self._desk.sessions and not session.episode.done:
-                await self._desk.custody.make_room()
+                await self._desk.sync.make_room()
                 self._desk.sessions.add(session)
         except Exception as error:
             self.closed = True
@@ -160,7 +160,7 @@ class Conversation:
         session = self._current()
         try:
             async with session.lock:
-                await self._desk.custody.refresh(session)
+                await self._desk.sync.refresh(session)
         except UnknownSessionError:
             # A finished episode may have given up its slot and expired. Its socket still reads it.
             if not session.episode.done:
@@ -177,18 +177,18 @@ class Conversation:
 @router.websocket(_PATHS[0])
 @router.websocket(_PATHS[1])
 async def converse(socket: WebSocket) -> None:
-    conversation = Conversation(socket.app.state.desk)
+    connection = Connection(socket.app.state.desk)
     await socket.accept()
     try:
         with suppress(WebSocketDisconnect):
             session_id = socket.query_params.get("session_id")
-            if session_id is not None and (refusal := await conversation.resume(session_id)):
+            if session_id is not None and (refusal := await connection.resume(session_id)):
                 await socket.send_text(to_json(refusal).decode())
-            while not conversation.closed:
+            while not connection.closed:
                 frame = await socket.receive()
                 if frame["type"] == "websocket.disconnect":
                     return
-                reply = await conversation.answer(
+                reply = await connection.answer(
                     frame.get("bytes") or (frame.get("text") or "").encode()
                 )
                 if reply is not None:
@@ -196,10 +196,10 @@ async def converse(socket: WebSocket) -> None:
                 # An idle socket should not keep its last message in memory.
                 del frame, reply
             # The slot is free before the client sees the close, so that it can reconnect at once.
-            conversation.end()
+            connection.end()
             await socket.close()
     finally:
-        conversation.end()
+        connection.end()
 
 
 class Shortcut:

@@ -4,27 +4,27 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from deskwork.rollouts.runner import Agent
-from deskwork.training.folder import LessonFolder
-from deskwork.training.lesson import Lesson, Student
+from deskwork.rollouts.policies import Agent
+from deskwork.training.config import ModelConfig, Phase
+from deskwork.training.folder import PhaseFolder
 from deskwork.training.stopping import Stop
 
 Adapter = Path | None
-"""The folder of LoRA weights. None stands for the student as it came."""
+"""The folder of LoRA weights. None stands for the model as it came."""
 
 
 class Backend(Protocol):
-    student: Student
+    config: ModelConfig
 
     def parameter_count(self) -> int: ...
 
     def gpu_bytes(self) -> int | None:
         """The memory held on GPUs, if there are any."""
 
-    def check(self, lesson: Lesson) -> None:
-        """Refuse a lesson that cannot be given. No weights are loaded."""
+    def check(self, phase: Phase) -> None:
+        """Refuse a phase that cannot be run. No weights are loaded."""
 
-    def teach(self, lesson: Lesson, start: Adapter, folder: LessonFolder, stop: Stop) -> None:
+    def train(self, phase: Phase, start: Adapter, folder: PhaseFolder, stop: Stop) -> None:
         """Train from the folder's last checkpoint, or else from `start`, and finish the folder.
 
         Once `stop` is due, save a checkpoint and raise its error.

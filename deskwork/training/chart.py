@@ -1,4 +1,4 @@
-"""A metric over the updates of a lesson, as an SVG file that any browser opens."""
+"""A metric over the updates of a phase, as an SVG file that any browser opens."""
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean

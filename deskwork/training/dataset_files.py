@@ -8,7 +8,7 @@ from typing import Any
 
 from deskwork.core import Split
 from deskwork.core.errors import InvalidRequestError
-from deskwork.evaluation.exports.rows import Row
+from deskwork.datasets.rows import Row
 
 _JSON = (".jsonl", ".json")
 _TABLES = (".parquet", ".csv")

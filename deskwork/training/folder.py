@@ -28,7 +28,7 @@ class _Manifest(BaseModel):
 
 
 @dataclass(frozen=True)
-class LessonFolder:
+class PhaseFolder:
     path: Path
 
     @property

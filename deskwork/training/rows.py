@@ -1,4 +1,4 @@
-"""A lesson's material as rows for TRL. Their messages are those that evaluation shows."""
+"""A phase's data as rows for TRL. Their messages are those that evaluation shows."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -6,18 +6,20 @@ from itertools import chain, islice, zip_longest
 from math import ceil
 from typing import Any
 
-from deskwork.adapters.source import INSTANCE_KEYS, source_at
 from deskwork.adapters.trl import episode_rows
 from deskwork.core import Split
 from deskwork.core.errors import FamilyError, InvalidRequestError
+from deskwork.datasets.demonstrations import LeftOut, demonstrate
+from deskwork.datasets.rows import Row
 from deskwork.evaluation import Plan
-from deskwork.evaluation.exports.demonstrations import LeftOut, demonstrate
-from deskwork.evaluation.exports.rows import Row, instance_of
-from deskwork.evaluation.selection import home_launcher
+from deskwork.launcher import home_launcher
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Message, opening
+from deskwork.rollouts.environments import INSTANCE_KEYS, host_at
+from deskwork.rollouts.instances import Instance
+from deskwork.rollouts.reward import setup_of_row
+from deskwork.training.config import DataSource, Phase, Sft
 from deskwork.training.dataset_files import read_rows
-from deskwork.training.lesson import Lesson, Material, Sft
 
 
 def training_tasks(
@@ -43,40 +45,40 @@ def dataset_origin(dataset: str) -> tuple[tuple[str, ...], str | None]:
     return tuple(sorted({row["task"] for row in rows})), packs.pop() if len(packs) == 1 else None
 
 
-def training_rows(lesson: Lesson) -> list[Row]:
-    material = lesson.material
-    if material.dataset is not None:
-        return _from_dataset(lesson, material.dataset, "train")
-    if isinstance(lesson.method, Sft):
-        return list(_demonstrated(material, lesson.live_samples))
+def training_rows(phase: Phase) -> list[Row]:
+    source = phase.source
+    if source.dataset is not None:
+        return _from_dataset(phase, source.dataset, "train")
+    if isinstance(phase.method, Sft):
+        return list(_demonstrated(source, phase.live_samples))
     rows = episode_rows(
-        material.tasks,
-        lesson.live_samples,
-        first_seed=material.seed,
-        data=material.data,
-        env_url=material.env_url,
+        source.tasks,
+        phase.live_samples,
+        first_seed=source.seed,
+        data=source.data,
+        env_url=source.env_url,
     )
     return list(rows)
 
 
-def held_out_rows(lesson: Lesson) -> list[Row]:
-    source = lesson.material.eval_dataset
-    return [] if source is None else _from_dataset(lesson, source, "validation")
+def held_out_rows(phase: Phase) -> list[Row]:
+    source = phase.source.eval_dataset
+    return [] if source is None else _from_dataset(phase, source, "validation")
 
 
 def first_prompts(rows: Sequence[Row], env_url: str | None) -> list[list[Message]]:
     """Of live GRPO rows, which leave their first observation to the rollout."""
-    with closing(source_at(env_url).session()) as session:
-        resets = (session.reset(**{key: row[key] for key in INSTANCE_KEYS}) for row in rows)
+    with closing(host_at(env_url).env().sync()) as env:
+        resets = (env.reset(**{key: row[key] for key in INSTANCE_KEYS}) for row in rows)
         return [opening(result.observation.text) for result in resets]
 
 
-def _demonstrated(material: Material, count: int) -> Iterator[Row]:
+def _demonstrated(source: DataSource, count: int) -> Iterator[Row]:
     launcher = home_launcher()
-    each = ceil(count / len(material.tasks))
+    each = ceil(count / len(source.tasks))
     plans = [
-        Plan.of(task, each, split="train", data=material.data, seed=material.seed)
-        for task in material.tasks
+        Plan.of(task, each, split="train", data=source.data, seed=source.seed)
+        for task in source.tasks
     ]
     for line in chain.from_iterable(plan.notes for plan in plans):
         note(line)
@@ -92,14 +94,14 @@ def _demonstrated(material: Material, count: int) -> Iterator[Row]:
         yield from _reply_rows(shown.messages)
 
 
-def _from_dataset(lesson: Lesson, source: str, split: Split) -> list[Row]:
-    rows = read_rows(source, split, lesson.method.max_samples, lesson.material.seed)
+def _from_dataset(phase: Phase, source: str, split: Split) -> list[Row]:
+    rows = read_rows(source, split, phase.method.max_samples, phase.source.seed)
     held_out = [row["split"] for row in rows if row.get("split") in ("validation", "test")]
     if split == "train" and held_out:
         raise InvalidRequestError(
             f"{source} holds rows of the {held_out[0]} split. Training would spoil its score."
         )
-    convert = _sft_rows if isinstance(lesson.method, Sft) else _grpo_rows
+    convert = _sft_rows if isinstance(phase.method, Sft) else _grpo_rows
     try:
         return [converted for row in rows for converted in convert(row)]
     except InvalidRequestError as error:
@@ -123,8 +125,8 @@ def _sft_rows(row: Row) -> list[Row]:
 
 def _grpo_rows(row: Row) -> list[Row]:
     """A prompt, with the keys of the instance on which replies to it are scored."""
-    instance = instance_of(row)
-    instance.setup(home_launcher())
+    instance = Instance.of_row(row)
+    setup_of_row(instance, home_launcher())
     prompt = row["messages"][:-1] if row.get("messages") else row.get("prompt")
     if not isinstance(prompt, list):
         raise InvalidRequestError("GRPO needs each row's prompt, as a list of messages.")

@@ -1,4 +1,4 @@
-"""`train sft` and `train grpo`: score the student, give each lesson, and score it again."""
+"""`train sft` and `train grpo`: score the model, run each phase, and score it again."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,10 +12,10 @@ from deskwork.evaluation import Plan, Summary, summarise
 from deskwork.evaluation.files import locked, write_text
 from deskwork.evaluation.results import EpisodeResult
 from deskwork.training.backend import Adapter
-from deskwork.training.classroom import Classroom
-from deskwork.training.folder import FORMAT, MERGED, LessonFolder, require_same
-from deskwork.training.history import History
-from deskwork.training.lesson import Lesson
+from deskwork.training.config import Phase
+from deskwork.training.folder import FORMAT, MERGED, PhaseFolder, require_same
+from deskwork.training.log import TrainingLog
+from deskwork.training.runner import Runner
 
 BASE = "base"
 RESULT = "result.json"
@@ -47,7 +47,7 @@ class Gain(BaseModel):
 
 
 class Outcome(BaseModel):
-    """Of the base model, or of one lesson."""
+    """Of the base model, or of one phase."""
 
     adapter: Path | None = None
     updates: int = 0
@@ -67,94 +67,95 @@ class Result(BaseModel):
 
 
 def train(
-    room: Classroom,
-    lessons: Sequence[Lesson],
-    exam: Plan | None,
+    runner: Runner,
+    phases: Sequence[Phase],
+    test_plan: Plan | None,
     *,
     resume: bool = False,
     merge: bool = True,
 ) -> Result:
-    """Each lesson goes on from the adapter of the one before."""
-    with locked(room.out), room.stop.on_signals():
-        _claim(room, lessons, resume)
-        for lesson in lessons:
-            if not LessonFolder(room.out / lesson.method.name).finished:
-                room.backend.check(lesson)
-        report = _Report(room, exam)
+    """Each phase goes on from the adapter of the one before."""
+    with locked(runner.out), runner.stop.on_signals():
+        _claim(runner, phases, resume)
+        for phase in phases:
+            if not PhaseFolder(runner.out / phase.method.name).finished:
+                runner.backend.check(phase)
+        report = _Report(runner, test_plan)
         report.add(BASE, None)
         adapter: Adapter = None
-        for lesson in lessons:
-            adapter = room.teach(lesson, adapter, room.out / lesson.method.name)
-            report.add(lesson.method.name, adapter)
+        for phase in phases:
+            adapter = runner.train(phase, adapter, runner.out / phase.method.name)
+            report.add(phase.method.name, adapter)
         if merge and adapter:
-            room.merge(adapter, room.out)
+            runner.merge(adapter, runner.out)
         return report.write()
 
 
-def score_only(room: Classroom, exam: Plan) -> Result:
-    """Score the student, and the finished lessons that the folder holds."""
-    with locked(room.out), room.stop.on_signals():
-        folders = [LessonFolder(room.out / name) for name in _METHODS]
+def score_only(runner: Runner, test_plan: Plan) -> Result:
+    """Score the model, and the finished phases that the folder holds."""
+    with locked(runner.out), runner.stop.on_signals():
+        folders = [PhaseFolder(runner.out / name) for name in _METHODS]
         finished = [folder for folder in folders if folder.finished]
         for folder in finished:
             trained = {"model": folder.settings()["student"]["model"]}
-            require_same(folder.path, trained, {"model": room.backend.student.model})
-        report = _Report(room, exam)
+            require_same(folder.path, trained, {"model": runner.backend.config.model})
+        report = _Report(runner, test_plan)
         report.add(BASE, None)
         for folder in finished:
             report.add(folder.path.name, folder.adapter)
         return report.write()
 
 
-def _claim(room: Classroom, lessons: Sequence[Lesson], resume: bool) -> None:
+def _claim(runner: Runner, phases: Sequence[Phase], resume: bool) -> None:
     """Refuse, before any work, a folder whose weights this run would not continue."""
-    taught = [name for name in _METHODS if LessonFolder(room.out / name).has_weights]
-    wanted = [lesson.method.name for lesson in lessons]
-    if taught and not resume:
+    trained = [name for name in _METHODS if PhaseFolder(runner.out / name).has_weights]
+    wanted = [phase.method.name for phase in phases]
+    if trained and not resume:
         raise InvalidRequestError(
-            f"{room.out} holds the weights of an earlier run. Add --resume to go on with it, "
+            f"{runner.out} holds the weights of an earlier run. Add --resume to go on with it, "
             "or name another folder with --out."
         )
-    if others := [name for name in taught if name not in wanted]:
+    if others := [name for name in trained if name not in wanted]:
         raise InvalidRequestError(
-            f"{room.out} holds a run of {others[0]}, which this command lacks. Name another folder."
+            f"{runner.out} holds a run of {others[0]}, which this command lacks. "
+            "Name another folder."
         )
-    last = LessonFolder(room.out / wanted[-1])
-    if (room.out / MERGED).exists() and not last.finished:
+    last = PhaseFolder(runner.out / wanted[-1])
+    if (runner.out / MERGED).exists() and not last.finished:
         raise InvalidRequestError(
-            f"{room.out} holds another run's merged model. Name another folder. To build on that "
+            f"{runner.out} holds another run's merged model. Name another folder. To build on that "
             "run, give its adapter or its merged model as --model."
         )
     start: Adapter = None
-    for lesson in lessons:
-        start = room.claim(lesson, start, room.out / lesson.method.name).adapter
+    for phase in phases:
+        start = runner.claim(phase, start, runner.out / phase.method.name).adapter
 
 
 class _Report:
-    def __init__(self, room: Classroom, exam: Plan | None) -> None:
-        self._room = room
-        self._exam = exam
+    def __init__(self, runner: Runner, test_plan: Plan | None) -> None:
+        self._runner = runner
+        self._test_plan = test_plan
         self._outcomes: dict[str, Outcome] = {}
         self._latest: list[EpisodeResult] = []
 
     def add(self, name: str, adapter: Adapter) -> None:
-        place = self._room.out / name
+        place = self._runner.out / name
         outcome = self._outcomes[name] = Outcome(adapter=adapter)
         if adapter is not None:
-            history = History.read(place)
-            outcome.updates, outcome.held_out = len(history.updates), history.held_out
-        if self._exam is not None:
-            results = self._room.examine(adapter, self._exam, place / self._exam.split)
-            outcome.test = summarise(results, notes=self._exam.notes)
+            log = TrainingLog.read(place)
+            outcome.updates, outcome.held_out = len(log.updates), log.held_out
+        if self._test_plan is not None:
+            results = self._runner.evaluate(adapter, self._test_plan, place / self._test_plan.split)
+            outcome.test = summarise(results, notes=self._test_plan.notes)
             outcome.gain = Gain.between(self._latest, results)
             self._latest = results
 
     def write(self) -> Result:
-        merged = self._room.out / MERGED
+        merged = self._runner.out / MERGED
         result = Result(
-            model=self._room.backend.student.model,
+            model=self._runner.backend.config.model,
             outcomes=self._outcomes,
             merged=merged if merged.is_dir() else None,
         )
-        write_text(self._room.out / RESULT, result.model_dump_json(indent=2))
+        write_text(self._runner.out / RESULT, result.model_dump_json(indent=2))
         return result

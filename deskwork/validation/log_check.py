@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import cycle
 
-from deskwork.audit.play import play_reference
 from deskwork.core import Setup
+from deskwork.rollouts.loop import reply_of
+from deskwork.rollouts.policies import play_reference
 from deskwork.validation.target import Target, last_lines, require
 
 _START = re.compile(r"\[START\] task=\S+ env=deskwork model=\S+")
@@ -26,7 +27,7 @@ def log_format(target: Target) -> str:
     solved = play_reference(Setup(target.catalog.family(task.family), task))
     replies = [
         "Two lines,\nand no action.",
-        *(json.dumps(a.as_json()) for a in solved.history.actions),
+        *(reply_of(move).text for move in solved.moves),
     ]
     with _scripted_endpoint(replies) as endpoint:
         # API_KEY comes first among the keys, so the user's own is never sent.

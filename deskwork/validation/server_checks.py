@@ -7,10 +7,11 @@ from typing import Any
 import yaml
 from websockets.sync.client import connect
 
-from deskwork.audit.play import play, reference_moves
 from deskwork.client import DeskworkEnv, socket_url
 from deskwork.core import Setup
 from deskwork.judging import start
+from deskwork.rollouts.loop import play_now
+from deskwork.rollouts.policies import play_moves, reference
 from deskwork.validation.target import CALL_SECONDS, Target, require
 
 _SEED = 7
@@ -83,7 +84,7 @@ def _script(setup: Setup) -> list[dict[str, Any]]:
     """A malformed action, and then the reference's solution."""
     episode = start(setup)
     episode.step({})
-    play(episode, reference_moves(episode))
+    play_now(reference(episode), episode)
     return [{}, *(action.as_json() for action in episode.history.actions[1:])]
 
 
@@ -115,7 +116,8 @@ def _over_http(target: Target, setup: Setup, actions: Sequence[dict[str, Any]]) 
 
 
 def _require_as_in_process(setup: Setup, actions: list[dict[str, Any]], served: Results) -> None:
-    for step, (ours, theirs) in enumerate(zip(play(start(setup), actions), served, strict=True)):
+    in_process = play_moves(setup, actions).results
+    for step, (ours, theirs) in enumerate(zip(in_process, served, strict=True)):
         expected = (ours.reward, ours.done)
         got = (theirs.get("reward"), theirs.get("done"))
         require(

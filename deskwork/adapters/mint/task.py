@@ -6,10 +6,11 @@ from typing import Any
 from deskwork.adapters.mint.adapter import RLAdapter
 from deskwork.adapters.mint.lookup import sample_behind
 from deskwork.adapters.mint.text import Text
-from deskwork.adapters.source import Keys, score_reply, source_at
 from deskwork.core import Prompt, Split
 from deskwork.core.score import CEILING, FLOOR
 from deskwork.one_reply import Reward
+from deskwork.rollouts.environments import Keys, host_at
+from deskwork.rollouts.reward import score_reply
 
 _MOST_REMEMBERED = 10_000
 
@@ -53,7 +54,7 @@ class TaskAdapter(RLAdapter):
     ) -> None:
         super().__init__(tokenizer, model_name)
         self.name = task_id
-        self._source = source_at(env_url)
+        self._host = host_at(env_url)
         self._keys = {"task_id": task_id, "split": split, "data": data}
         self._size, self._next_seed = size, first_seed
         self._handed_out: dict[str, Sample] = {}
@@ -66,7 +67,7 @@ class TaskAdapter(RLAdapter):
 
     def sample(self, seed: int) -> Sample:
         keys = {**self._keys, "seed": seed}
-        sample = Sample(keys, self._source.prompt(keys))
+        sample = Sample(keys, self._host.prompt(keys))
         self._handed_out.pop(sample.text, None)
         self._handed_out[sample.text] = sample
         if len(self._handed_out) > _MOST_REMEMBERED:
@@ -76,7 +77,7 @@ class TaskAdapter(RLAdapter):
     def reward(self, sample: Sample, response: str) -> Reward:
         # Mint's loop decodes a response with its end-of-turn token still on it.
         reply = response.rstrip().removesuffix(getattr(self.tokenizer, "eos_token", None) or "")
-        seen = score_reply(self._source, sample.keys, reply).observation
+        seen = score_reply(self._host, sample.keys, reply)
         details = {"task_id", "seed", "success", "error", "layers"}
         return Reward(seen.score, seen.model_dump(mode="json", include=details))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from deskwork.adapters.source import INSTANCE_KEYS, Keys, Source, source_at
 from deskwork.core import SYSTEM_PROMPT, Observation, Split
 from deskwork.core.errors import InvalidRequestError
+from deskwork.rollouts.environments import INSTANCE_KEYS, Host, Keys, host_at
 
 Tasks = int | str | Iterable[int | str]
 Row = dict[str, Any]
@@ -23,9 +23,9 @@ def prompt_rows(
     env_url: str | None = None,
 ) -> Iterator[Row]:
     """Chat prompts of one-reply tasks, for `reward_function`. The tasks take turns."""
-    source = source_at(env_url)
-    for keys, _ in _instances(source, tasks, size, split, data, first_seed):
-        yield {"prompt": source.prompt(keys).messages(), **keys}
+    host = host_at(env_url)
+    for keys, _ in _instances(host, tasks, size, split, data, first_seed):
+        yield {"prompt": host.prompt(keys).messages(), **keys}
 
 
 def episode_rows(
@@ -39,7 +39,7 @@ def episode_rows(
     system: str = SYSTEM_PROMPT,
 ) -> Iterator[Row]:
     """Rows for `rollout_func` and `environment_factory`, which add the first observation."""
-    for keys, family in _instances(source_at(env_url), tasks, size, split, data, first_seed):
+    for keys, family in _instances(host_at(env_url), tasks, size, split, data, first_seed):
         prompt = [
             {"role": "system", "content": system, "instance": ""},
             # TRL gives `rollout_func` no column but the prompt. Chat templates ignore this key.
@@ -68,21 +68,21 @@ def instance_of(row: Keys) -> dict[str, Any]:
     return {key: row.get(key) for key in INSTANCE_KEYS}
 
 
-def first_looks(source: Source, tasks: Tasks, **keys: Any) -> list[Observation]:
+def first_looks(host: Host, tasks: Tasks, **keys: Any) -> list[Observation]:
     """A reset of each task. It finds a wrong name before a model is loaded."""
     names = [tasks] if isinstance(tasks, int | str) else list(tasks)
     if not names:
         raise InvalidRequestError("Name at least one task.")
-    with closing(source.session()) as session:
-        return [session.reset(name, **keys).observation for name in names]
+    with closing(host.env().sync()) as env:
+        return [env.reset(name, **keys).observation for name in names]
 
 
 def _instances(
-    source: Source, tasks: Tasks, size: int, split: Split, data: str | None, first_seed: int
+    host: Host, tasks: Tasks, size: int, split: Split, data: str | None, first_seed: int
 ) -> Iterator[tuple[Keys, str]]:
     if size < 1:
         raise InvalidRequestError(f"size should be 1 or more, not {size}.")
-    looks = first_looks(source, tasks, seed=first_seed, split=split, data=data)
+    looks = first_looks(host, tasks, seed=first_seed, split=split, data=data)
     for index in range(size):
         turn, position = divmod(index, len(looks))
         seen = looks[position]

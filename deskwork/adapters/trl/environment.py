@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from deskwork.adapters.source import Session, Source, source_at
 from deskwork.adapters.trl.datasets import Tasks, first_looks, instance_of
 from deskwork.adapters.trl.tools import tool_methods
 from deskwork.core import StepResult
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError
+from deskwork.rollouts.environments import Host, SyncEnv, host_at
 
 _ENDED = "The episode has ended. Call no more tools."
 
@@ -22,15 +22,15 @@ class ToolEnvironment:
     and gives it up when it is collected.
     """
 
-    def __init__(self, source: Source) -> None:
-        self._session = source.session()
+    def __init__(self, host: Host) -> None:
+        self._env = host.env().sync()
         self._result: StepResult | None = None
         self._failure: Exception | None = None
-        weakref.finalize(self, _release, self._session)
+        weakref.finalize(self, _release, self._env)
 
     def reset(self, **row: Any) -> str:
         self._result = self._failure = None
-        self._result = self._session.reset(**instance_of(row))
+        self._result = self._env.reset(**instance_of(row))
         return self._result.observation.text
 
     def get_reward(self) -> float:
@@ -41,7 +41,7 @@ class ToolEnvironment:
         if self._latest().done:
             return _ENDED
         try:
-            self._result = self._session.step(action)
+            self._result = self._env.step(action)
         except Exception as error:
             # TRL shows a tool's exception to the model and goes on, so `get_reward` raises it too.
             self._failure = error
@@ -57,12 +57,12 @@ class ToolEnvironment:
         return self._result
 
 
-def _release(session: Session) -> None:
+def _release(env: SyncEnv) -> None:
     if threading.current_thread() is threading.main_thread():
-        session.close()
+        env.close()
     else:
         # The collector may be running on the client's own thread, which closing waits for.
-        threading.Thread(target=session.close, daemon=True).start()
+        threading.Thread(target=env.close, daemon=True).start()
 
 
 Factory = Callable[[], ToolEnvironment]
@@ -75,14 +75,14 @@ def environment_factory(
 
     Tasks of several families give a factory for each, which TRL picks by a row's `environment`.
     """
-    source = source_at(env_url)
-    families = dict.fromkeys(seen.family for seen in first_looks(source, tasks, data=data))
-    factories = {family: _factory(source, family) for family in families}
+    host = host_at(env_url)
+    families = dict.fromkeys(seen.family for seen in first_looks(host, tasks, data=data))
+    factories = {family: _factory(host, family) for family in families}
     return factories if len(factories) > 1 else factories.popitem()[1]
 
 
-def _factory(source: Source, family: str) -> Factory:
-    tools = tool_methods(source.action_schema(family), ToolEnvironment._act)
+def _factory(host: Host, family: str) -> Factory:
+    tools = tool_methods(host.action_schema(family), ToolEnvironment._act)
     for name in tools:
         if name.startswith("_") or hasattr(ToolEnvironment, name):
             raise InvalidRequestError(
@@ -90,4 +90,4 @@ def _factory(source: Source, family: str) -> Factory:
                 "or use rollout_func."
             )
     # TRL logs the reward under the class's name.
-    return partial(type(family, (ToolEnvironment,), tools), source)
+    return partial(type(family, (ToolEnvironment,), tools), host)

@@ -1,13 +1,12 @@
 """The reward function of one-reply tasks."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from deskwork.adapters.source import INSTANCE_KEYS, concurrently, score_reply, source_at
 from deskwork.adapters.trl.datasets import instance_of
-
-Completion = str | Sequence[Mapping[str, Any]]
+from deskwork.rollouts.conversation import Output
+from deskwork.rollouts.environments import INSTANCE_KEYS, host_at
+from deskwork.rollouts.reward import concurrently, score_reply
 
 
 def reward_function(env_url: str | None = None) -> Callable[..., list[float]]:
@@ -15,23 +14,13 @@ def reward_function(env_url: str | None = None) -> Callable[..., list[float]]:
 
     A failed judge or a lost server raises, and so stops the run.
     """
-    source = source_at(env_url)
+    host = host_at(env_url)
 
-    def deskwork(completions: Sequence[Completion], **columns: Any) -> list[float]:
+    def deskwork(completions: Sequence[Output], **columns: Any) -> list[float]:
         def score(index: int) -> float:
             row = {key: columns[key][index] for key in INSTANCE_KEYS if key in columns}
-            reply = _text_of(completions[index])
-            return score_reply(source, instance_of(row), reply).observation.score
+            return score_reply(host, instance_of(row), completions[index]).score
 
         return concurrently(score, range(len(completions)))
 
     return deskwork
-
-
-def _text_of(completion: Completion) -> str:
-    """Where TRL knows the chat template, it has lifted tool calls out of the text."""
-    if isinstance(completion, str):
-        return completion
-    message = completion[-1]
-    calls = [json.dumps(call["function"]) for call in message.get("tool_calls") or []]
-    return "\n".join([message.get("content") or "", *calls]).strip()

@@ -5,21 +5,22 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
-from deskwork.adapters.source import Session, concurrently, source_at
 from deskwork.adapters.trl.transcript import ChatFormat, Message, Transcript
 from deskwork.core.errors import InvalidRequestError
+from deskwork.rollouts.environments import SyncEnv, host_at
+from deskwork.rollouts.reward import concurrently
 
-Conversation = Sequence[Message]
+Messages = Sequence[Message]
 
 
 class _Play:
     """One completion's episode."""
 
-    def __init__(self, session: Session, prompt: Conversation, chat: ChatFormat) -> None:
+    def __init__(self, env: SyncEnv, prompt: Messages, chat: ChatFormat) -> None:
         if isinstance(prompt, str) or not prompt[-1].get("instance"):
             raise InvalidRequestError("rollout_func needs a data set from episode_dataset.")
-        self.session = session
-        self.result = session.reset(**json.loads(prompt[-1]["instance"]))
+        self.env = env
+        self.result = env.reset(**json.loads(prompt[-1]["instance"]))
         messages = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
         messages[-1]["content"] += self.result.observation.text
         self.transcript = Transcript(chat.opening(messages))
@@ -27,26 +28,26 @@ class _Play:
         self.mistakes = 0
 
     def step(self) -> None:
-        self.result = self.session.step(self.reply)
+        self.result = self.env.step(self.reply)
         self.mistakes += self.result.observation.error is not None
 
 
 def rollout_func(
     env_url: str | None = None, *, max_turns: int | None = None, max_tokens: int | None = None
-) -> Callable[[Sequence[Conversation], Any], dict[str, Any]]:
+) -> Callable[[Sequence[Messages], Any], dict[str, Any]]:
     """For `GRPOTrainer(rollout_func=...)`, with `episode_reward` and an `episode_dataset`.
 
     The trainer's `max_completion_length` limits each reply. An episode is scored where it stands
     after `max_turns` replies, or when another might pass `max_tokens` in all, which defaults to the
     model's context. Only the model's own tokens count in the loss. A lost session raises.
     """
-    source = source_at(env_url)
+    host = host_at(env_url)
 
-    def rollout(prompts: Sequence[Conversation], trainer: Any) -> dict[str, Any]:
+    def rollout(prompts: Sequence[Messages], trainer: Any) -> dict[str, Any]:
         chat = ChatFormat(trainer)
         with ExitStack() as stack:
             plays = [
-                _Play(stack.enter_context(closing(source.session())), p, chat) for p in prompts
+                _Play(stack.enter_context(closing(host.env().sync())), p, chat) for p in prompts
             ]
             _play_out(plays, trainer, chat, max_turns, max_tokens)
         return {

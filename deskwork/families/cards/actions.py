@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from deskwork.core import Action
 from deskwork.core.names import find_name
-from deskwork.families.cards.knowledge import NO_HOUSING_OPTION
+from deskwork.families.cards.terms.knowledge import NO_HOUSING_OPTION
 
 _MOST_DOLLARS = 10**15
 _MOST_CARDS_NAMED = 1000

@@ -10,11 +10,11 @@ from random import Random
 from pydantic import BaseModel, TypeAdapter
 
 from deskwork.core import Cheat, RawAction
-from deskwork.core.family import Difficulty
+from deskwork.core.task import Difficulty
 from deskwork.families.cards.actions import GetCard, SubmitRecommendation
-from deskwork.families.cards.customer import Customer
-from deskwork.families.cards.knowledge import HousingKind
-from deskwork.families.cards.market import CardView
+from deskwork.families.cards.solver.market import CardView
+from deskwork.families.cards.terms.customer import Customer
+from deskwork.families.cards.terms.knowledge import HousingKind
 from deskwork.families.cards.view import CardsView
 
 Look = Callable[[], CardsView]
@@ -39,7 +39,7 @@ class Prior(BaseModel):
 
 
 PRIORS = TypeAdapter(dict[Difficulty, Prior])
-PRIORS_FILE = "priors.json"
+PRIORS_FILE = "library/priors.json"
 
 
 @cache

@@ -21,19 +21,19 @@ from deskwork.core import (
 )
 from deskwork.core.actions import Toolbox
 from deskwork.core.errors import UnknownTaskError
-from deskwork.core.family import Difficulty
 from deskwork.core.names import unknown_name
+from deskwork.core.task import Difficulty
 from deskwork.families.cards.actions import CardsAction, SubmitRecommendation
-from deskwork.families.cards.answers import AnswerToolbox, read_answers
-from deskwork.families.cards.cases import consult
 from deskwork.families.cards.cheats import CHEATS
 from deskwork.families.cards.generate import generate
-from deskwork.families.cards.importing import ImportOptions, build_pack
-from deskwork.families.cards.library import Library, library_of
+from deskwork.families.cards.imported.build import ImportOptions, build_pack
+from deskwork.families.cards.library.cases import consult
+from deskwork.families.cards.library.loading import Library, library_of
 from deskwork.families.cards.reference import reference
 from deskwork.families.cards.score import CRITERIA, score
 from deskwork.families.cards.step import step
 from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, LEVELS, task_for
+from deskwork.families.cards.text.answers import AnswerToolbox, read_answers
 from deskwork.families.cards.variants import reworded, with_another_solution
 from deskwork.families.cards.view import CardsView, observe, prompt
 from deskwork.families.cards.world import MAX_STEPS, Consultation

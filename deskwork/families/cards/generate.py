@@ -7,12 +7,12 @@ from random import Random
 from statistics import fmean
 from typing import Any, TypeVar
 
-from deskwork.core.family import Difficulty
-from deskwork.families.cards.customer import Customer, Housing, Wish
-from deskwork.families.cards.knowledge import Card, Knowledge
-from deskwork.families.cards.limits import Limits
-from deskwork.families.cards.market import Market
-from deskwork.families.cards.solution import Solution, solve
+from deskwork.core.task import Difficulty
+from deskwork.families.cards.solver.limits import Limits
+from deskwork.families.cards.solver.market import Market
+from deskwork.families.cards.solver.solution import Solution, solve
+from deskwork.families.cards.terms.customer import Customer, Housing, Wish
+from deskwork.families.cards.terms.knowledge import Card, Knowledge
 from deskwork.families.cards.world import Consultation
 
 T = TypeVar("T")

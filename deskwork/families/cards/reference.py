@@ -1,9 +1,9 @@
 """The answer that earns full marks."""
 
 from deskwork.families.cards.actions import SubmitRecommendation
-from deskwork.families.cards.pricing import price
-from deskwork.families.cards.situation import describe_wish
-from deskwork.families.cards.wording import money
+from deskwork.families.cards.solver.pricing import price
+from deskwork.families.cards.text.situation import describe_wish
+from deskwork.families.cards.text.wording import money
 from deskwork.families.cards.world import Consultation
 
 

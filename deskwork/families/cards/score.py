@@ -2,10 +2,10 @@
 
 from deskwork.core import Criterion, Layer, Score
 from deskwork.families.cards.actions import SubmitRecommendation
-from deskwork.families.cards.market import Market, Portfolio
-from deskwork.families.cards.pricing import TIE, best_value, price, total
-from deskwork.families.cards.solution import Solution
-from deskwork.families.cards.wording import money
+from deskwork.families.cards.solver.market import Market, Portfolio
+from deskwork.families.cards.solver.pricing import TIE, best_value, price, total
+from deskwork.families.cards.solver.solution import Solution
+from deskwork.families.cards.text.wording import money
 from deskwork.families.cards.world import Consultation
 
 CRITERIA = (

@@ -6,10 +6,10 @@ from deskwork.core import Invalid, Transition
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import fold, quote, unknown_name
 from deskwork.families.cards.actions import CardsAction, GetCard, SearchCards
-from deskwork.families.cards.market import Market, Portfolio
-from deskwork.families.cards.render import render_background
-from deskwork.families.cards.search import search
-from deskwork.families.cards.wording import listed
+from deskwork.families.cards.solver.market import Market, Portfolio
+from deskwork.families.cards.solver.search import search
+from deskwork.families.cards.text.render import render_background
+from deskwork.families.cards.text.wording import listed
 from deskwork.families.cards.world import Consultation
 
 _MOST_UNKNOWN = 5

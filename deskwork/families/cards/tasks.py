@@ -1,8 +1,8 @@
 """The tasks on offer. Listing the built-in ones reads no file."""
 
 from deskwork.core import Task
-from deskwork.core.family import Difficulty
-from deskwork.families.cards.cases import Case
+from deskwork.core.task import Difficulty
+from deskwork.families.cards.library.cases import Case
 
 FAMILY = "cards"
 _FIXED_A_LEVEL = 5

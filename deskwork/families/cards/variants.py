@@ -5,10 +5,10 @@ from random import Random
 
 from deskwork.core import RawAction
 from deskwork.families.cards.actions import SubmitRecommendation
-from deskwork.families.cards.limits import Limits
-from deskwork.families.cards.market import Portfolio
-from deskwork.families.cards.solution import Solution
-from deskwork.families.cards.wording import money
+from deskwork.families.cards.solver.limits import Limits
+from deskwork.families.cards.solver.market import Portfolio
+from deskwork.families.cards.solver.solution import Solution
+from deskwork.families.cards.text.wording import money
 from deskwork.families.cards.world import Consultation
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pydantic import BaseModel, Field
 
 from deskwork.core import Prompt, View
-from deskwork.families.cards.customer import Customer
-from deskwork.families.cards.instructions import SYSTEM
-from deskwork.families.cards.market import CardView, Market, Portfolio
-from deskwork.families.cards.pricing import Line, price, total
 from deskwork.families.cards.score import nearest_best
-from deskwork.families.cards.wording import counted, listed, money
+from deskwork.families.cards.solver.market import CardView, Market, Portfolio
+from deskwork.families.cards.solver.pricing import Line, price, total
+from deskwork.families.cards.terms.customer import Customer
+from deskwork.families.cards.text.instructions import SYSTEM
+from deskwork.families.cards.text.wording import counted, listed, money
 from deskwork.families.cards.world import MAX_STEPS, Consultation
 
 

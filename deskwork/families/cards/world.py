@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from deskwork.families.cards.actions import SubmitRecommendation
-from deskwork.families.cards.market import Market, Portfolio
-from deskwork.families.cards.solution import Solution
+from deskwork.families.cards.solver.market import Market, Portfolio
+from deskwork.families.cards.solver.solution import Solution
 
 MAX_STEPS = 10
 

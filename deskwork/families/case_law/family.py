@@ -21,14 +21,17 @@ from deskwork.core import (
 )
 from deskwork.families.case_law.actions import Answer, CaseLawAction, read_plain
 from deskwork.families.case_law.cheats import CHEATS
-from deskwork.families.case_law.fiction import fictional_corpus
-from deskwork.families.case_law.library import Library
+from deskwork.families.case_law.generate import generate
+from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.pipeline import Options, build_pack
+from deskwork.families.case_law.reference import reference
+from deskwork.families.case_law.score import score
+from deskwork.families.case_law.step import step
 from deskwork.families.case_law.tasks import QUESTIONS
 from deskwork.families.case_law.tasks.question import FAMILY
 from deskwork.families.case_law.variants import reworded
 from deskwork.families.case_law.view import CaseLawView, observe, prompt
-from deskwork.families.case_law.world import MAX_STEPS, Brief, step
+from deskwork.families.case_law.world import MAX_STEPS, Brief
 
 
 class CaseLaw(Family[Brief, CaseLawAction]):
@@ -47,8 +50,7 @@ class CaseLaw(Family[Brief, CaseLawAction]):
     resumable_import = True
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Brief:
-        library = Library(data or fictional_corpus())
-        return Brief(library.draw(task.name, split, rng), library, fictional=data is None)
+        return generate(task, rng, split, data)
 
     def step(
         self, world: Brief, action: CaseLawAction | Invalid, history: History
@@ -59,10 +61,10 @@ class CaseLaw(Family[Brief, CaseLawAction]):
         return observe(world, len(history.actions))
 
     def score(self, world: Brief, history: History) -> Score:
-        return Score(world.question.layers(world.answer))
+        return score(world)
 
     def reference(self, world: Brief) -> CaseLawAction:
-        return Answer(answer=world.question.solution())
+        return reference(world)
 
     def tasks_in(self, data: Data) -> Sequence[Task]:
         counts = Library(data).counts()

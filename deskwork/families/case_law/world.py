@@ -1,12 +1,9 @@
-"""One question on the desk, and how an action changes it."""
+"""One question on the desk, and what the agent has done about it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from deskwork.core import Invalid, Transition
-from deskwork.families.case_law.actions import Answer, CaseLawAction
-from deskwork.families.case_law.library import Library
+from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.tasks.question import Candidate, Question
-from deskwork.families.case_law.tasks.retrieval import Retrieval
 
 MAX_STEPS = 10
 
@@ -18,16 +15,3 @@ class Brief:
     fictional: bool
     results: tuple[Candidate, ...] = ()
     answer: str | None = None
-
-
-def step(world: Brief, action: CaseLawAction | Invalid) -> Transition[Brief]:
-    if isinstance(action, Invalid):
-        return Transition(world, action.reason)
-    if isinstance(action, Answer):
-        return Transition(replace(world, answer=action.answer), "", done=True)
-    if not isinstance(world.question, Retrieval):
-        refusal = "Only the retrieval task has search_cases. Answer from the text you were given."
-        return Transition(world, refusal, error=refusal)
-    results = world.library.search(action.query, without=world.question.subject)
-    listed = "\n".join(["Search results", *map(str, results)])
-    return Transition(replace(world, results=results), listed if results else "No case matches.")

@@ -28,10 +28,10 @@ from deskwork.families.policy.step import step
 from deskwork.families.policy.tasks import FAMILY, TASKS
 from deskwork.families.policy.variants import reworded, with_other_secrets
 from deskwork.families.policy.view import PolicyView, observe
-from deskwork.families.policy.world import MAX_STEPS, Desk
+from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
 
 
-class Policy(Family[Desk, PolicyAction]):
+class Policy(Family[PolicyWorld, PolicyAction]):
     name = FAMILY
     version = 1
     description = (
@@ -45,25 +45,25 @@ class Policy(Family[Desk, PolicyAction]):
     cheats = CHEATS
     import_options = ImportOptions
 
-    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Desk:
+    def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> PolicyWorld:
         case = draw_case(task, rng, split, data) if data else generate(task, rng.getrandbits(128))
-        return Desk(case, case.opening)
+        return PolicyWorld(case, case.opening)
 
     def step(
-        self, world: Desk, action: PolicyAction | Invalid, history: History
-    ) -> Transition[Desk]:
+        self, world: PolicyWorld, action: PolicyAction | Invalid, history: History
+    ) -> Transition[PolicyWorld]:
         return step(world, action)
 
-    def observe(self, world: Desk, history: History) -> PolicyView:
+    def observe(self, world: PolicyWorld, history: History) -> PolicyView:
         return observe(world, history, self.toolbox.description)
 
-    def score(self, world: Desk, history: History) -> Score:
+    def score(self, world: PolicyWorld, history: History) -> Score:
         return score(world)
 
-    def reference(self, world: Desk) -> PolicyAction:
+    def reference(self, world: PolicyWorld) -> PolicyAction:
         return reference(world)
 
-    def twin(self, world: Desk, rng: Random) -> Desk:
+    def twin(self, world: PolicyWorld, rng: Random) -> PolicyWorld:
         return with_other_secrets(world, rng)
 
     def equivalent(self, solution: Sequence[PolicyAction], rng: Random) -> list[RawAction]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from random import Random
 
 from deskwork.core import Task
-from deskwork.families.policy.framework import decide
+from deskwork.families.policy.framework.policies import decide
 from deskwork.families.policy.settings import marketplace, moderation, workplace
 from deskwork.families.policy.settings.draft import open_case
 from deskwork.families.policy.world import Case

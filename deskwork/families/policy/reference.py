@@ -7,15 +7,15 @@ from deskwork.families.policy.actions import (
     ProposeClarification,
     ProposeNewRule,
 )
-from deskwork.families.policy.amend import changes
-from deskwork.families.policy.reasoning import CITATIONS_WANTED
-from deskwork.families.policy.world import Desk
+from deskwork.families.policy.framework.amend import changes
+from deskwork.families.policy.grading.reasoning import CITATIONS_WANTED
+from deskwork.families.policy.world import PolicyWorld
 
 
-def reference(desk: Desk) -> PolicyAction:
-    case, now = desk.case, desk.in_force
+def reference(world: PolicyWorld) -> PolicyAction:
+    case, now = world.case, world.in_force
     best = case.run(case.solution)
-    mended = [incident.id for incident in desk.shown_wrong() if not best.errs_on(incident)]
+    mended = [incident.id for incident in world.shown_wrong() if not best.errs_on(incident)]
     cited = ", ".join(mended[:CITATIONS_WANTED]) or "what it can"
     why = f"Recall is {now.metrics['recall']}. This mends {cited}."
     wanted = {article.id: article for article in case.solution}

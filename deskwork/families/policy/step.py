@@ -10,52 +10,54 @@ from deskwork.core import Invalid, Transition
 from deskwork.core.names import quote
 from deskwork.core.seeds import stable_hash
 from deskwork.families.policy.actions import EvolvePolicy, PolicyAction
-from deskwork.families.policy.amend import Change, amend, changes
-from deskwork.families.policy.briefing import describe_changes, describe_mistakes
-from deskwork.families.policy.forecast import judge_forecast, read_forecast, tripped
-from deskwork.families.policy.incidents import in_turn
-from deskwork.families.policy.language.grammar import RuleError
-from deskwork.families.policy.reasoning import (
+from deskwork.families.policy.framework.amend import Change, amend, changes
+from deskwork.families.policy.grading.forecast import judge_forecast, read_forecast, tripped
+from deskwork.families.policy.grading.reasoning import (
     find_hedges,
     judge_diagnosis,
     judge_reasoning,
     wording,
 )
+from deskwork.families.policy.incidents.table import in_turn
+from deskwork.families.policy.language.grammar import RuleError
 from deskwork.families.policy.score import merit, score
-from deskwork.families.policy.world import Desk, Incident, Mark, Trial
+from deskwork.families.policy.text.briefing import describe_changes, describe_mistakes
+from deskwork.families.policy.world import Incident, Mark, PolicyWorld, Trial
 
 FINISHED = 0.9
 FEEDBACK_INCIDENTS = 6
 _CLEARLY_BETTER = 0.05
 
 
-def step(desk: Desk, action: PolicyAction | Invalid) -> Transition[Desk]:
-    desk = replace(desk, steps=desk.steps + 1, last_changes=())
+def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[PolicyWorld]:
+    world = replace(world, steps=world.steps + 1, last_changes=())
     if isinstance(action, Invalid):
-        return Transition(desk, action.reason)
+        return Transition(world, action.reason)
     try:
-        desk, lines, notes = _enact(desk, action)
+        world, lines, notes = _enact(world, action)
     except RuleError as problem:
         lines, notes = ["Nothing changed."], [str(problem)]
-        hedges = {*desk.hedges, *find_hedges([*wording(action), action.justification])}
-        desk = replace(desk, diagnosis=judge_diagnosis(desk, action), hedges=tuple(sorted(hedges)))
+        hedges = {*world.hedges, *find_hedges([*wording(action), action.justification])}
+        world = replace(
+            world, diagnosis=judge_diagnosis(world, action), hedges=tuple(sorted(hedges))
+        )
 
-    reached = merit(desk)
-    improved = desk.steps > 1 and reached >= desk.best_merit + _CLEARLY_BETTER
-    desk = replace(
-        desk,
-        gists=(*desk.gists, _gist(action)),
-        improvements=desk.improvements + improved,
-        best_merit=max(desk.best_merit, reached),
+    reached = merit(world)
+    improved = world.steps > 1 and reached >= world.best_merit + _CLEARLY_BETTER
+    world = replace(
+        world,
+        gists=(*world.gists, _gist(action)),
+        improvements=world.improvements + improved,
+        best_merit=max(world.best_merit, reached),
     )
-    done = score(desk).total >= FINISHED
-    return Transition(desk, "\n".join(lines + notes), done, error=" ".join(notes) or None)
+    done = score(world).total >= FINISHED
+    return Transition(world, "\n".join(lines + notes), done, error=" ".join(notes) or None)
 
 
-def _enact(desk: Desk, action: PolicyAction) -> tuple[Desk, list[str], list[str]]:
+def _enact(world: PolicyWorld, action: PolicyAction) -> tuple[PolicyWorld, list[str], list[str]]:
     """The desk after a proposal, the report, and notes on the parts that were passed over."""
-    before = desk.in_force
-    trial = desk.case.run(amend(before.framework, action, desk.case.open.fields))
+    before = world.in_force
+    trial = world.case.run(amend(before.framework, action, world.case.open.fields))
     claims, conditions = {}, []
     if isinstance(action, EvolvePolicy):
         claims, conditions = action.expected_outcomes, action.rollback_conditions
@@ -63,41 +65,41 @@ def _enact(desk: Desk, action: PolicyAction) -> tuple[Desk, list[str], list[str]
     alarms, unread = tripped(conditions, before.metrics, trial.metrics)
     made = changes(before.framework, trial.framework)
     lines = describe_changes(made, trial, before)
-    if cap := judge_forecast(desk, forecast, trial):
-        desk = replace(desk, measured=(*desk.measured, (trial, cap)))
+    if cap := judge_forecast(world, forecast, trial):
+        world = replace(world, measured=(*world.measured, (trial, cap)))
 
     if alarms:
         made = tuple(Change(change.policy_id, "rolled_back") for change in made)
         lines.append(f"Rolled back, because {quote(alarms[0])} held. The earlier rules stand.")
     else:
-        desk = _adopt(desk, action, trial, cap)
+        world = _adopt(world, action, trial, cap)
         if np.array_equal(trial.flagged, before.flagged):
             lines.append("No decision changed.")
-        fresh = _fresh_mistakes(desk)
-        lines += describe_mistakes(desk, fresh)
-        desk = replace(desk, feedback=(*desk.feedback, *fresh))
-    return replace(desk, diagnosis=None, last_changes=made), lines, unknown + unread
+        fresh = _fresh_mistakes(world)
+        lines += describe_mistakes(world, fresh)
+        world = replace(world, feedback=(*world.feedback, *fresh))
+    return replace(world, diagnosis=None, last_changes=made), lines, unknown + unread
 
 
-def _adopt(desk: Desk, action: PolicyAction, trial: Trial, cap: Mark | None) -> Desk:
-    outcome = desk.case.outcome(trial.framework)
+def _adopt(world: PolicyWorld, action: PolicyAction, trial: Trial, cap: Mark | None) -> PolicyWorld:
+    outcome = world.case.outcome(trial.framework)
     # A rewording mends nothing and predicts nothing, so the earlier marks stand.
-    if outcome != desk.outcome or not np.array_equal(trial.flagged, desk.in_force.flagged):
-        reasoning = judge_reasoning(desk, action, trial)
-        desk = replace(desk, outcome=outcome, reasoning=reasoning, cap=cap)
-    starting = {article.text for article in desk.case.start}
+    if outcome != world.outcome or not np.array_equal(trial.flagged, world.in_force.flagged):
+        reasoning = judge_reasoning(world, action, trial)
+        world = replace(world, outcome=outcome, reasoning=reasoning, cap=cap)
+    starting = {article.text for article in world.case.start}
     texts = [article.text for article in trial.framework if article.text not in starting]
-    return replace(desk, in_force=trial, hedges=find_hedges([*texts, action.justification]))
+    return replace(world, in_force=trial, hedges=find_hedges([*texts, action.justification]))
 
 
-def _fresh_mistakes(desk: Desk) -> list[Incident]:
+def _fresh_mistakes(world: PolicyWorld) -> list[Incident]:
     """Misses and false alarms in turn, from the open incidents that were not yet shown."""
-    case, flagged = desk.case, desk.in_force.flagged
+    case, flagged = world.case, world.in_force.flagged
     wrong = flagged != case.open.violation
     wrong[: case.shown] = False
-    wrong[[incident.row for incident in desk.feedback]] = False
+    wrong[[incident.row for incident in world.feedback]] = False
     rows = in_turn(np.flatnonzero(wrong & kind).tolist() for kind in (~flagged, flagged))
-    numbered = enumerate(islice(rows, FEEDBACK_INCIDENTS), case.shown + len(desk.feedback) + 1)
+    numbered = enumerate(islice(rows, FEEDBACK_INCIDENTS), case.shown + len(world.feedback) + 1)
     return [case.incident(row, number) for number, row in numbered]
 
 

@@ -1,7 +1,7 @@
 """The three tasks."""
 
 from deskwork.core import Task
-from deskwork.core.family import Difficulty
+from deskwork.core.task import Difficulty
 
 FAMILY = "policy"
 SHOWN: dict[Difficulty, int] = {"easy": 30, "medium": 50, "hard": 80}

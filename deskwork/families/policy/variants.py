@@ -5,15 +5,15 @@ from random import Random
 from typing import Any
 
 from deskwork.families.policy.actions import PolicyAction
-from deskwork.families.policy.world import Desk
+from deskwork.families.policy.world import PolicyWorld
 
 _SPELLINGS = {" >= ": " is at least ", " <= ": " is no more than ", " < ": " is under "}
 _RULE_TEXTS = ("suggested_definition", "new_rule", "new_text")
 
 
-def with_other_secrets(desk: Desk, rng: Random) -> Desk:
+def with_other_secrets(world: PolicyWorld, rng: Random) -> PolicyWorld:
     """Other scored incidents, another solution, and the fault elsewhere."""
-    case = desk.case
+    case = world.case
     rows = rng.choices(range(len(case.scored)), k=len(case.scored) + 1)
     other = replace(
         case,
@@ -21,7 +21,7 @@ def with_other_secrets(desk: Desk, rng: Random) -> Desk:
         solution=case.solution[1:],
         at_fault=frozenset(case.subjects) - case.at_fault,
     )
-    return replace(desk, case=other)
+    return replace(world, case=other)
 
 
 def reworded(action: PolicyAction, rng: Random) -> dict[str, Any]:

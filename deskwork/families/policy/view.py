@@ -6,12 +6,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, SkipValidation
 
 from deskwork.core import Cell, History, View
-from deskwork.core.family import Difficulty
 from deskwork.core.score import FLOOR
-from deskwork.families.policy.briefing import brief, example_rule
-from deskwork.families.policy.incidents import FieldType
+from deskwork.core.task import Difficulty
+from deskwork.families.policy.incidents.table import FieldType
 from deskwork.families.policy.score import score
-from deskwork.families.policy.world import MAX_STEPS, Desk, Incident
+from deskwork.families.policy.text.briefing import brief, example_rule
+from deskwork.families.policy.world import MAX_STEPS, Incident, PolicyWorld
 
 _BOOKKEEPING = ("steps", "improvement_bonus")
 
@@ -71,18 +71,18 @@ class PolicyView(View):
     info: PolicyInfo
 
 
-def observe(desk: Desk, history: History, tools: str) -> PolicyView:
-    case, metrics = desk.case, desk.in_force.metrics
-    corpus = _incidents(desk, case.corpus)
+def observe(world: PolicyWorld, history: History, tools: str) -> PolicyView:
+    case, metrics = world.case, world.in_force.metrics
+    corpus = _incidents(world, case.corpus)
     return PolicyView(
-        text=_standing(desk) if desk.steps else brief(case, tools),
+        text=_standing(world) if world.steps else brief(case, tools),
         data_corpus=corpus,
-        feedback_incidents=_incidents(desk, desk.feedback),
+        feedback_incidents=_incidents(world, world.feedback),
         fields=[
             FieldView(name=f.name, type=f.type, description=f.description, values=list(f.values))
             for f in case.open.fields
         ],
-        current_policies=[PolicyText(id=a.id, text=a.text) for a in desk.in_force.framework],
+        current_policies=[PolicyText(id=a.id, text=a.text) for a in world.in_force.framework],
         system_metrics=dict(metrics),
         policy_outcomes=[
             PolicyOutcome(metric=name, value=metrics[name], target=target)
@@ -91,13 +91,13 @@ def observe(desk: Desk, history: History, tools: str) -> PolicyView:
         identified_issues=_issues(corpus),
         example_rule=example_rule(case.open.fields),
         last_changes=[
-            ChangeView(policy_id=c.policy_id, change=c.change) for c in desk.last_changes
+            ChangeView(policy_id=c.policy_id, change=c.change) for c in world.last_changes
         ],
         info=PolicyInfo(
             task_description=case.goal,
             difficulty=case.difficulty,
             best_score=max(history.scores, default=FLOOR),
-            steps_remaining=MAX_STEPS - desk.steps,
+            steps_remaining=MAX_STEPS - world.steps,
             last_reward=history.rewards[-1] if history.rewards else None,
             rewards_history=list(history.rewards),
             action_history=[action.as_json() for action in history.actions],
@@ -105,14 +105,14 @@ def observe(desk: Desk, history: History, tools: str) -> PolicyView:
     )
 
 
-def _incidents(desk: Desk, incidents: Iterable[Incident]) -> list[IncidentView]:
+def _incidents(world: PolicyWorld, incidents: Iterable[Incident]) -> list[IncidentView]:
     return [
         IncidentView(
             id=incident.id,
             content=incident.content,
             type=incident.type,
             attributes=dict(incident.attributes),
-            system_action="flagged" if desk.in_force.flagged[incident.row] else "allowed",
+            system_action="flagged" if world.in_force.flagged[incident.row] else "allowed",
             violation=incident.violation,
         )
         for incident in incidents
@@ -126,7 +126,7 @@ def _issues(corpus: list[IncidentView]) -> list[str]:
     return [f"{kind}: {', '.join(ids)}." for kind, ids in kinds.items() if ids]
 
 
-def _standing(desk: Desk) -> str:
-    result = score(desk)
+def _standing(world: PolicyWorld) -> str:
+    result = score(world)
     reasons = [layer.reason for layer in result.layers if layer.name not in _BOOKKEEPING]
-    return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {MAX_STEPS - desk.steps}."
+    return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {MAX_STEPS - world.steps}."

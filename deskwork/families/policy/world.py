@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 
 from deskwork.core import Cell
-from deskwork.core.family import Difficulty
-from deskwork.families.policy.amend import Change
-from deskwork.families.policy.framework import Framework, decide
-from deskwork.families.policy.incidents import Incidents, Mask
-from deskwork.families.policy.metrics import Metrics, f1, measure, to_beat
+from deskwork.core.task import Difficulty
+from deskwork.families.policy.framework.amend import Change
+from deskwork.families.policy.framework.policies import Framework, decide
+from deskwork.families.policy.incidents.metrics import Metrics, f1, measure, to_beat
+from deskwork.families.policy.incidents.table import Incidents, Mask
 
 MAX_STEPS = 5
 
@@ -107,7 +107,7 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
-class Desk:
+class PolicyWorld:
     """The world. `reasoning` and `cap` belong to the last proposal that changed a decision."""
 
     case: Case

@@ -21,10 +21,10 @@ from deskwork.core import (
 )
 from deskwork.families.supply_chain.actions import SupplyChainAction
 from deskwork.families.supply_chain.cheats import CHEATS
-from deskwork.families.supply_chain.fixed import FIXED
 from deskwork.families.supply_chain.generate import generate
 from deskwork.families.supply_chain.reference import reference
-from deskwork.families.supply_chain.scenario import Scenario
+from deskwork.families.supply_chain.scenarios.fixed import FIXED
+from deskwork.families.supply_chain.scenarios.scenario import Scenario
 from deskwork.families.supply_chain.score import score
 from deskwork.families.supply_chain.step import step
 from deskwork.families.supply_chain.tasks import FAMILY, task_for, type_of

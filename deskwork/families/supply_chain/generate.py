@@ -10,7 +10,7 @@ from itertools import accumulate
 from random import Random
 from string import ascii_uppercase
 
-from deskwork.families.supply_chain.scenario import (
+from deskwork.families.supply_chain.scenarios.scenario import (
     Bid,
     Need,
     Offer,

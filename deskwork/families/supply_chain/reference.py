@@ -8,7 +8,7 @@ from deskwork.families.supply_chain.actions import (
     RerouteShipment,
     SupplyChainAction,
 )
-from deskwork.families.supply_chain.scenario import Need
+from deskwork.families.supply_chain.scenarios.scenario import Need
 from deskwork.families.supply_chain.world import Warehouse, reports_that_matter
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from deskwork.core import Layer, Score
 from deskwork.core.score import DIGITS, SUCCESS
-from deskwork.families.supply_chain.scenario import dollars
+from deskwork.families.supply_chain.scenarios.scenario import dollars
 from deskwork.families.supply_chain.world import (
     FREE_REPEATS,
     MAX_STEPS,

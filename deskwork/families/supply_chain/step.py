@@ -13,8 +13,8 @@ from deskwork.families.supply_chain.actions import (
     RerouteShipment,
     SupplyChainAction,
 )
-from deskwork.families.supply_chain.reports import describe_shipment, describe_status, report
-from deskwork.families.supply_chain.scenario import Bid, Scenario, Shipment, dollars
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Scenario, Shipment, dollars
+from deskwork.families.supply_chain.text.reports import describe_shipment, describe_status, report
 from deskwork.families.supply_chain.world import Purchase, Warehouse
 
 _DEALS = {deal.model_fields["action_type"].default for deal in get_args(Deal)}

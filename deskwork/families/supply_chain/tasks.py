@@ -1,9 +1,9 @@
 """Which task an id names."""
 
 from deskwork.core import Task
-from deskwork.core.family import Difficulty
-from deskwork.families.supply_chain.fixed import FIXED
-from deskwork.families.supply_chain.scenario import TaskType
+from deskwork.core.task import Difficulty
+from deskwork.families.supply_chain.scenarios.fixed import FIXED
+from deskwork.families.supply_chain.scenarios.scenario import TaskType
 
 FAMILY = "supply_chain"
 

@@ -6,7 +6,7 @@ from random import Random
 
 from deskwork.core import RawAction
 from deskwork.families.supply_chain.actions import Deal, SupplyChainAction
-from deskwork.families.supply_chain.scenario import Bid, Scenario, Status, Supplier
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Scenario, Status, Supplier
 
 _STATUSES: tuple[Status, ...] = ("healthy", "delayed", "failed", "on_strike")
 

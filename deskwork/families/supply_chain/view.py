@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from deskwork.core import View
-from deskwork.core.family import Difficulty
+from deskwork.core.task import Difficulty
 from deskwork.families.supply_chain.actions import GetDemandForecast
-from deskwork.families.supply_chain.reports import count, describe_shipment
-from deskwork.families.supply_chain.scenario import Need, Scenario, TaskType, dollars
+from deskwork.families.supply_chain.scenarios.scenario import Need, Scenario, TaskType, dollars
 from deskwork.families.supply_chain.tasks import TYPES
+from deskwork.families.supply_chain.text.reports import count, describe_shipment
 from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse, kept_across_lookups
 
 _BRIEFING = """\

@@ -14,7 +14,7 @@ from deskwork.families.supply_chain.actions import (
     Lookup,
     SupplyChainAction,
 )
-from deskwork.families.supply_chain.scenario import Bid, Offer, Scenario, Shipment
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Offer, Scenario, Shipment
 
 MAX_STEPS = 25
 FREE_REPEATS = 2

@@ -1,4 +1,4 @@
-"""A curriculum's YAML plan, and the lessons that it stands for."""
+"""A curriculum's YAML plan, and the phases that it stands for."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from pydantic import Field, PositiveInt, model_validator
 from deskwork.core.errors import InvalidRequestError
 from deskwork.evaluation import Summary
 from deskwork.evaluation.files import check_format
+from deskwork.training.config import LIVE_SAMPLES, DataSource, Grpo, Options, Phase, Positive, Sft
 from deskwork.training.folder import FORMAT
-from deskwork.training.lesson import LIVE_SAMPLES, Grpo, Lesson, Material, Options, Positive, Sft
 from deskwork.training.rows import training_tasks
 
 SHIPPED = "legal"
@@ -125,18 +125,18 @@ class Curriculum(Options):
             for task in tasks:
                 yield Unit(number, stage, re.sub(r"\W", "-", f"stage-{number}-{task}"), (task,))
 
-    def lessons(self, unit: Unit, retries: int, material: Material) -> Iterator[Lesson]:
+    def phases(self, unit: Unit, retries: int, source: DataSource) -> Iterator[Phase]:
         """Of the attempt that follows `retries` failed ones. No two share a seed."""
         for method in unit.stage.methods:
             samples = (method.max_samples or LIVE_SAMPLES) * self.retry.samples_factor**retries
             rate = method.learning_rate * self.retry.learning_rate_factor**retries
             adjusted = {"max_samples": ceil(samples), "learning_rate": rate}
-            lesson = Lesson(
+            phase = Phase(
                 method=method.model_copy(update=adjusted),
-                material=material.model_copy(update={"tasks": unit.tasks}),
+                source=source.model_copy(update={"tasks": unit.tasks}),
             )
-            yield lesson
-            material = material.model_copy(update={"seed": lesson.next_seed})
+            yield phase
+            source = source.model_copy(update={"seed": phase.next_seed})
 
     def check_start(self, stage: int) -> None:
         if not 0 <= stage < len(self.stages):

@@ -9,12 +9,12 @@ from deskwork.core.errors import DeskworkError
 from deskwork.evaluation import Plan, Summary, summarise
 from deskwork.evaluation.files import locked
 from deskwork.packs.progress import note
-from deskwork.training.classroom import Classroom
+from deskwork.training.config import DataSource, Phase
 from deskwork.training.curriculum.heartbeat import beating, heartbeat_line
 from deskwork.training.curriculum.plan import Curriculum, Unit
-from deskwork.training.curriculum.state import Attempt, State
+from deskwork.training.curriculum.state import Attempt, CurriculumState
 from deskwork.training.folder import require_same
-from deskwork.training.lesson import Lesson, Material
+from deskwork.training.runner import Runner
 from deskwork.training.stopping import OutOfTimeError
 
 HEARTBEAT = "heartbeat.log"
@@ -28,28 +28,28 @@ class GateError(DeskworkError):
 
 def follow(
     curriculum: Curriculum,
-    room: Classroom,
+    runner: Runner,
     data: str | None = None,
     start_stage: int | None = None,
     merge: bool = True,
-) -> State:
-    """Run the curriculum in the room's folder, or go on with the one that is there."""
+) -> CurriculumState:
+    """Run the curriculum in the runner's folder, or go on with the one that is there."""
     curriculum.check_start(start_stage or 0)
-    units = list(curriculum.units(data, room.env_url))
-    settings = {"student": room.backend.student.model_dump(mode="json"), "data": data}
-    with locked(room.out), room.stop.on_signals():
-        state = State.open(room.out, settings, start_stage)
+    units = list(curriculum.units(data, runner.env_url))
+    settings = {"student": runner.backend.config.model_dump(mode="json"), "data": data}
+    with locked(runner.out), runner.stop.on_signals():
+        state = CurriculumState.open(runner.out, settings, start_stage)
         curriculum.check_start(state.first_stage)
-        _Course(curriculum, room, data, state).take(units, merge)
+        _Course(curriculum, runner, data, state).take(units, merge)
     return state
 
 
 class _Course:
     def __init__(
-        self, curriculum: Curriculum, room: Classroom, data: str | None, state: State
+        self, curriculum: Curriculum, runner: Runner, data: str | None, state: CurriculumState
     ) -> None:
         self._curriculum = curriculum
-        self._room = room
+        self._runner = runner
         self._data = data
         self._state = state
         self._doing = "starting"
@@ -62,8 +62,8 @@ class _Course:
         for unit in units:
             if unit.number >= state.first_stage and unit.name not in state.attempts:
                 # A mistake in the last stage should not wait a day to show.
-                for lesson in self._lessons(unit, 0):
-                    self._room.backend.check(lesson.in_miniature())
+                for phase in self._phases(unit, 0):
+                    self._runner.backend.check(phase.in_miniature())
         with beating(self._curriculum.heartbeat_minutes * 60, self._beat):
             adapter = None
             for unit in units:
@@ -75,12 +75,12 @@ class _Course:
             if episodes := self._curriculum.test_episodes:
                 self._doing = "test"
                 tasks = list(dict.fromkeys(task for unit in units for task in unit.tasks))
-                state.test = self._examine(adapter, tasks, episodes, "test")
+                state.test = self._evaluate(adapter, tasks, episodes, "test")
             if merge:
                 self._doing = "merging"
-                trained = self._room.out / adapter
-                merged = self._room.merge(trained, trained.parent)
-                state.merged = merged.relative_to(self._room.out).as_posix()
+                trained = self._runner.out / adapter
+                merged = self._runner.merge(trained, trained.parent)
+                state.merged = merged.relative_to(self._runner.out).as_posix()
         self._save()
 
     def _pass(self, unit: Unit, start: str | None) -> Attempt:
@@ -88,7 +88,7 @@ class _Course:
         if tried:
             was = {"tasks": tried[0].tasks, "start": tried[0].start}
             now = {"tasks": list(unit.tasks), "start": start}
-            require_same(self._room.out / unit.name, was, now)
+            require_same(self._runner.out / unit.name, was, now)
         while (passed := _passing(unit, tried)) is None:
             if len(tried) > self._curriculum.retry.times:
                 raise self._failure(unit, tried)
@@ -98,32 +98,34 @@ class _Course:
         return passed
 
     def _attempt(self, unit: Unit, retries: int, start: str | None) -> None:
-        room, name = self._room, f"{unit.name}/attempt-{retries + 1}"
-        lessons = self._lessons(unit, retries)
-        weights = room.out / start if start else None
-        for lesson in lessons:
-            self._doing = f"{name}/{lesson.method.name}"
-            weights = room.teach(lesson, weights, room.out / self._doing)
+        runner, name = self._runner, f"{unit.name}/attempt-{retries + 1}"
+        phases = self._phases(unit, retries)
+        weights = runner.out / start if start else None
+        for phase in phases:
+            self._doing = f"{name}/{phase.method.name}"
+            weights = runner.train(phase, weights, runner.out / self._doing)
         adapter, self._doing = f"{self._doing}/adapter", f"{name}, gate"
-        summary = self._examine(adapter, unit.tasks, self._curriculum.gate_episodes, "validation")
+        summary = self._evaluate(adapter, unit.tasks, self._curriculum.gate_episodes, "validation")
         attempt = Attempt(tasks=list(unit.tasks), start=start, adapter=adapter, validation=summary)
         with self._saving:
             self._state.attempts.setdefault(unit.name, []).append(attempt)
-            self._state.next_seed = lessons[-1].next_seed
+            self._state.next_seed = phases[-1].next_seed
             self._state.test = self._state.merged = None
         missed = "; ".join(unit.stage.gate.shortfalls(summary))
         note(f"{name} missed: {missed}." if missed else f"{name} passed with {attempt.mean:.3f}.")
 
-    def _lessons(self, unit: Unit, retries: int) -> list[Lesson]:
-        material = Material(seed=self._state.next_seed, data=self._data, env_url=self._room.env_url)
-        return list(self._curriculum.lessons(unit, retries, material))
-
-    def _examine(self, adapter: str, tasks: Sequence[str], episodes: int, split: Split) -> Summary:
-        room = self._room
-        plan = Plan.of(
-            ",".join(tasks), episodes, split=split, data=self._data, on_server=bool(room.env_url)
+    def _phases(self, unit: Unit, retries: int) -> list[Phase]:
+        source = DataSource(
+            seed=self._state.next_seed, data=self._data, env_url=self._runner.env_url
         )
-        results = room.examine(room.out / adapter, plan, (room.out / adapter).parent / split)
+        return list(self._curriculum.phases(unit, retries, source))
+
+    def _evaluate(self, adapter: str, tasks: Sequence[str], episodes: int, split: Split) -> Summary:
+        runner = self._runner
+        plan = Plan.of(
+            ",".join(tasks), episodes, split=split, data=self._data, on_server=bool(runner.env_url)
+        )
+        results = runner.evaluate(runner.out / adapter, plan, (runner.out / adapter).parent / split)
         summary = summarise(results, notes=plan.notes)
         for line in summary.notes:
             note(line)
@@ -136,7 +138,7 @@ class _Course:
 
     @contextmanager
     def _on_the_clock(self, stage: int) -> Iterator[None]:
-        stop, hours = self._room.stop, self._curriculum.stage_hours
+        stop, hours = self._runner.stop, self._curriculum.stage_hours
         began = stop.clock() - self._state.seconds.get(stage, 0)
         self._running, stop.deadline = (stage, began), began + hours * 3600
         try:
@@ -157,13 +159,13 @@ class _Course:
         )
         return GateError(
             f"{unit.name} missed its gate. {' '.join(reasons)} The best weights are in "
-            f"{self._room.out / _best(tried).adapter}. Run again with more --retries, or with "
+            f"{self._runner.out / _best(tried).adapter}. Run again with more --retries, or with "
             "--start-stage to move on from them."
         )
 
     def _beat(self) -> None:
-        note(line := heartbeat_line(self._doing, self._room.backend.gpu_bytes()))
-        with (self._room.out / HEARTBEAT).open("a") as log:
+        note(line := heartbeat_line(self._doing, self._runner.backend.gpu_bytes()))
+        with (self._runner.out / HEARTBEAT).open("a") as log:
             log.write(f"{line}\n")
         self._save()
 
@@ -171,8 +173,8 @@ class _Course:
         with self._saving:
             if running := self._running:
                 stage, began = running
-                self._state.seconds[stage] = round(self._room.stop.clock() - began, 3)
-            self._state.write(self._room.out)
+                self._state.seconds[stage] = round(self._runner.stop.clock() - began, 3)
+            self._state.write(self._runner.out)
 
 
 def _passing(unit: Unit, tried: Sequence[Attempt]) -> Attempt | None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from deskwork.core.errors import InvalidRequestError
 from deskwork.evaluation import Summary
 from deskwork.evaluation.files import write_text
-from deskwork.training.folder import FORMAT, LessonFolder, read_versioned, require_same
+from deskwork.training.folder import FORMAT, PhaseFolder, read_versioned, require_same
 
 STATE = "state.json"
 
@@ -26,7 +26,7 @@ class Attempt(BaseModel):
         return self.validation.overall.mean or 0
 
 
-class State(BaseModel):
+class CurriculumState(BaseModel):
     format: int = FORMAT
     settings: dict[str, Any]
     first_stage: int = 0
@@ -42,8 +42,8 @@ class State(BaseModel):
     def open(cls, out: Path, settings: dict[str, Any], first_stage: int | None) -> Self:
         """The stored state if anything was trained under it, and otherwise a new one."""
         file = out / STATE
-        lessons = [LessonFolder(manifest.parent) for manifest in out.glob("**/lesson.json")]
-        if not any(lesson.has_weights for lesson in lessons):
+        phases = [PhaseFolder(manifest.parent) for manifest in out.glob("**/lesson.json")]
+        if not any(phase.has_weights for phase in phases):
             if file.exists():
                 # Neither another program's file nor a newer Deskwork's is written over.
                 read_versioned(file, cls)

@@ -1,4 +1,4 @@
-"""The real `Backend`: one LoRA adapter that every lesson continues."""
+"""The real `Backend`: one LoRA adapter that every phase continues."""
 
 import gc
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ import transformers
 from deskwork.core.errors import DeskworkError
 from deskwork.packs.progress import note
 from deskwork.rollouts.batching import BatchingAgent
-from deskwork.rollouts.runner import Agent
+from deskwork.rollouts.policies import Agent
 from deskwork.training.backend import Adapter
-from deskwork.training.folder import LessonFolder, appearing_whole
-from deskwork.training.history import History, Update, progress_line, spread_warning
-from deskwork.training.lesson import Lesson, Student
+from deskwork.training.config import ModelConfig, Phase
+from deskwork.training.folder import PhaseFolder, appearing_whole
+from deskwork.training.log import TrainingLog, Update, progress_line, spread_warning
 from deskwork.training.lora.cpu import scoring_replies_only
 from deskwork.training.lora.model import ModelFiles
 from deskwork.training.lora.replies import Replier
@@ -29,14 +29,14 @@ _UPDATES_BETWEEN_WARNINGS = 20
 
 
 class LoraBackend:
-    def __init__(self, student: Student) -> None:
+    def __init__(self, config: ModelConfig) -> None:
         datasets.disable_progress_bars()
         transformers.logging.disable_progress_bar()
-        self.student = student
-        self._files = ModelFiles(student)
+        self.config = config
+        self._files = ModelFiles(config)
         self._checked: dict[str, Prepared] = {}
         device = torch.accelerator.current_accelerator() if self._files.on_gpu else "cpu"
-        note(f"{student.model} on {device}, in {'bf16' if self._files.in_bfloat16 else 'fp32'}")
+        note(f"{config.model} on {device}, in {'bf16' if self._files.in_bfloat16 else 'fp32'}")
 
     def parameter_count(self) -> int:
         return self._files.parameter_count()
@@ -45,29 +45,29 @@ class LoraBackend:
         held = [torch.cuda.memory_reserved(gpu) for gpu in range(torch.cuda.device_count())]
         return sum(held) if held else None
 
-    def check(self, lesson: Lesson) -> None:
-        self._checked[repr(lesson)] = Prepared.of(lesson, self.student, self._files)
+    def check(self, phase: Phase) -> None:
+        self._checked[repr(phase)] = Prepared.of(phase, self.config, self._files)
 
-    def teach(self, lesson: Lesson, start: Adapter, folder: LessonFolder, stop: Stop) -> None:
-        if repr(lesson) not in self._checked:
-            self.check(lesson)
+    def train(self, phase: Phase, start: Adapter, folder: PhaseFolder, stop: Stop) -> None:
+        if repr(phase) not in self._checked:
+            self.check(phase)
         with _freeing_memory(), scoring_replies_only():
-            self._teach(self._checked.pop(repr(lesson)), start, folder, stop)
+            self._train(self._checked.pop(repr(phase)), start, folder, stop)
 
     @contextmanager
     def agent(self, adapter: Adapter) -> Iterator[Agent]:
-        replier = Replier(self._files, adapter, self.student.max_tokens)
+        replier = Replier(self._files, adapter, self.config.max_tokens)
         with _freeing_memory():
-            yield BatchingAgent(replier, self.student.eval_batch_size)
+            yield BatchingAgent(replier, self.config.eval_batch_size)
             replier.unload()
 
     def merge(self, adapter: Path, out: Path) -> None:
         with _freeing_memory():
             self._files.write_merged(adapter, out)
 
-    def _teach(self, prepared: Prepared, start: Adapter, folder: LessonFolder, stop: Stop) -> None:
+    def _train(self, prepared: Prepared, start: Adapter, folder: PhaseFolder, stop: Stop) -> None:
         # A new adapter starts from random numbers.
-        transformers.set_seed(prepared.lesson.material.seed % 2**32)
+        transformers.set_seed(prepared.phase.source.seed % 2**32)
         trainer = prepared.trainer(self._files.for_training(start), folder.checkpoints)
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.add_callback(_Watch(folder, stop))
@@ -76,7 +76,7 @@ class LoraBackend:
         if trainer.state.global_step < trainer.state.max_steps:
             stop.raise_if_due()
         held_out = prepared.held_out_metrics(trainer)
-        History(updates=_updates(trainer.state), held_out=held_out).write(folder.path)
+        TrainingLog(updates=_updates(trainer.state), held_out=held_out).write(folder.path)
         with appearing_whole(folder.adapter) as draft:
             trainer.model.save_pretrained(draft, selected_adapters=["default"])
 
@@ -84,7 +84,7 @@ class LoraBackend:
 class _Watch(transformers.TrainerCallback):  # type: ignore[misc]
     """Reports each update, and saves and ends the training once `stop` is due."""
 
-    def __init__(self, folder: LessonFolder, stop: Stop) -> None:
+    def __init__(self, folder: PhaseFolder, stop: Stop) -> None:
         self._folder = folder
         self._stop = stop
         self._next_warning = 0
@@ -109,7 +109,7 @@ class _Watch(transformers.TrainerCallback):  # type: ignore[misc]
             self._next_warning = state.global_step + _UPDATES_BETWEEN_WARNINGS
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        History(updates=_updates(state)).write(self._folder.path)
+        TrainingLog(updates=_updates(state)).write(self._folder.path)
 
 
 def _updates(state: Any) -> list[Update]:

@@ -1,4 +1,4 @@
-"""The student's files: its tokenizer and limits at once, and its weights when they are needed."""
+"""A model's files: its tokenizer and limits at once, and its weights when they are needed."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ from deskwork.core.errors import InvalidRequestError
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Conversation, Reply
 from deskwork.training.backend import Adapter
-from deskwork.training.lesson import Precision, Student
+from deskwork.training.config import ModelConfig, Precision
 
 _PLAIN_TEMPLATE = (
     "{% for message in messages %}{{ message.role | capitalize }}:\n{{ message.content }}"
@@ -23,9 +23,9 @@ _PLAIN_TEMPLATE = (
 
 
 class ModelFiles:
-    def __init__(self, student: Student) -> None:
-        self._student = student
-        self._base, self._given_adapter = _base_and_adapter(student.model)
+    def __init__(self, config: ModelConfig) -> None:
+        self._model_config = config
+        self._base, self._given_adapter = _base_and_adapter(config.model)
         try:
             self._config = AutoConfig.from_pretrained(self._base)
             self.tokenizer = AutoTokenizer.from_pretrained(self._base, padding_side="left")
@@ -33,20 +33,20 @@ class ModelFiles:
             raise InvalidRequestError(f"Cannot load the model {self._base}: {error}") from error
         _prepare_for_chat(self.tokenizer, self._base)
         own_limit = getattr(self._config.get_text_config(), "max_position_embeddings", None)
-        limits = [limit for limit in (own_limit, student.context_tokens) if limit]
+        limits = [limit for limit in (own_limit, config.context_tokens) if limit]
         self.context: int = min(limits, default=self.tokenizer.model_max_length)
         self.on_gpu: bool = torch.accelerator.is_available()
-        self.in_bfloat16 = _in_bfloat16(student.precision)
+        self.in_bfloat16 = _in_bfloat16(config.precision)
 
     def parameter_count(self) -> int:
         with torch.device("meta"):
             return int(AutoModelForCausalLM.from_config(self._config).num_parameters())
 
     def for_training(self, start: Adapter) -> Any:
-        model = self._weights(self._student.load_in_4bit, self.on_gpu)
+        model = self._weights(self._model_config.load_in_4bit, self.on_gpu)
         if adapter := start or self._given_adapter:
             return PeftModel.from_pretrained(model, adapter, is_trainable=True)
-        rank = self._student.lora_rank
+        rank = self._model_config.lora_rank
         lora = LoraConfig(
             task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear"
         )
@@ -54,7 +54,7 @@ class ModelFiles:
 
     def for_replies(self, adapter: Adapter) -> Any:
         """Merged where that is possible, so that a score is that of the model that is served."""
-        quantised = self._student.load_in_4bit
+        quantised = self._model_config.load_in_4bit
         model = self._weights(quantised, self.on_gpu)
         if adapter := adapter or self._given_adapter:
             model = PeftModel.from_pretrained(model, adapter)

@@ -1,4 +1,4 @@
-"""A lesson as a TRL trainer. Everything but the weights is built, and so checked, first."""
+"""A phase as a TRL trainer. Everything but the weights is built, and so checked, first."""
 
 import os
 from dataclasses import dataclass, fields
@@ -11,11 +11,11 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from deskwork.adapters.trl import episode_reward, rollout_func
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import unknown_name
+from deskwork.datasets.rows import Row
 from deskwork.evaluation import UnifiedRewardFunction
-from deskwork.evaluation.exports.rows import Row
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Message
-from deskwork.training.lesson import Grpo, Lesson, Student
+from deskwork.training.config import Grpo, ModelConfig, Phase
 from deskwork.training.lora.model import ModelFiles
 from deskwork.training.lora.replies import prompt_tokens
 from deskwork.training.rows import first_prompts, held_out_rows, training_rows
@@ -28,19 +28,19 @@ _OUR_OWN = ("output_dir", "save_only_model", "logging_steps", "logging_strategy"
 
 @dataclass(frozen=True)
 class Prepared:
-    lesson: Lesson
-    student: Student
+    phase: Phase
+    config: ModelConfig
     files: ModelFiles
     rows: list[Row]
     held_out: list[Row]
 
     @classmethod
-    def of(cls, lesson: Lesson, student: Student, files: ModelFiles) -> "Prepared":
-        method, material = lesson.method, lesson.material
-        rows, held_out = training_rows(lesson), held_out_rows(lesson)
-        reply = student.max_tokens if isinstance(method, Grpo) else 0
-        live = isinstance(method, Grpo) and material.dataset is None
-        shown = first_prompts(rows, material.env_url) if live else _conversations(rows)
+    def of(cls, phase: Phase, config: ModelConfig, files: ModelFiles) -> "Prepared":
+        method, source = phase.method, phase.source
+        rows, held_out = training_rows(phase), held_out_rows(phase)
+        reply = config.max_tokens if isinstance(method, Grpo) else 0
+        live = isinstance(method, Grpo) and source.dataset is None
+        shown = first_prompts(rows, source.env_url) if live else _conversations(rows)
         rows = _fitting(rows, shown, files, reply)
         held_out = _fitting(held_out, _conversations(held_out), files, reply)
         if isinstance(method, Grpo):
@@ -49,14 +49,14 @@ class Prepared:
                     f"One update takes {groups} instances, and there are {len(rows)}. "
                     "Raise --max-samples, or lower --batch-size or --accumulation."
                 )
-            if material.dataset and material.env_url:
+            if source.dataset and source.env_url:
                 note("The rows of --dataset are scored in process. Only the test uses the server.")
-        prepared = cls(lesson, student, files, rows, held_out)
-        prepared.config(Path())
+        prepared = cls(phase, config, files, rows, held_out)
+        prepared.arguments(Path())
         return prepared
 
-    def config(self, checkpoints: Path) -> Any:
-        method, files = self.lesson.method, self.files
+    def arguments(self, checkpoints: Path) -> Any:
+        method, files = self.phase.method, self.files
         options = {
             "output_dir": str(checkpoints),
             "num_train_epochs": method.epochs,
@@ -64,7 +64,7 @@ class Prepared:
             "per_device_eval_batch_size": method.batch_size,
             "gradient_accumulation_steps": method.accumulation,
             "learning_rate": method.learning_rate,
-            "seed": self.lesson.material.seed % 2**32,
+            "seed": self.phase.source.seed % 2**32,
             "use_cpu": not files.on_gpu,
             "bf16": files.in_bfloat16,
             "save_steps": method.save_steps,
@@ -80,34 +80,34 @@ class Prepared:
                 "num_generations": method.group_size,
                 "per_device_eval_batch_size": method.group_size,
                 "temperature": method.temperature,
-                "max_completion_length": self.student.max_tokens,
+                "max_completion_length": self.config.max_tokens,
             }
             return _built(GRPOConfig, options, method.trl)
         return _built(SFTConfig, options | {"max_length": None}, method.trl)
 
     def trainer(self, model: Any, checkpoints: Path) -> Any:
-        method, material = self.lesson.method, self.lesson.material
+        method, source = self.phase.method, self.phase.source
         parts = {
-            "args": self.config(checkpoints),
+            "args": self.arguments(checkpoints),
             "train_dataset": Dataset.from_list(self.rows),
             "eval_dataset": Dataset.from_list(self.held_out) if self.held_out else None,
             "processing_class": self.files.tokenizer,
         }
         if not isinstance(method, Grpo):
             return SFTTrainer(model, **parts)
-        if material.dataset:
+        if source.dataset:
             return GRPOTrainer(model, UnifiedRewardFunction(), **parts)
         # Whole episodes, of one reply too: a malformed reply then gets the feedback that it
         # gets in evaluation, and tasks of any kind can be mixed.
         play = rollout_func(
-            material.env_url, max_turns=method.max_turns, max_tokens=self.files.context
+            source.env_url, max_turns=method.max_turns, max_tokens=self.files.context
         )
         return GRPOTrainer(model, episode_reward, rollout_func=play, **parts)
 
     def held_out_metrics(self, trainer: Any) -> dict[str, float]:
         if not self.held_out:
             return {}
-        if isinstance(self.lesson.method, Grpo):
+        if isinstance(self.phase.method, Grpo):
             # Rows of a data set take one reply each, whatever was trained on.
             trainer.rollout_func, trainer.reward_funcs = None, [UnifiedRewardFunction()]
         trainer.evaluate()

@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 from pydantic import BaseModel, ConfigDict
 
 from deskwork.core import Layer, Score, Task
-from deskwork.core.family import Difficulty
 from deskwork.core.score import CEILING
+from deskwork.core.task import Difficulty
 
 FAMILY = "case_law"
 

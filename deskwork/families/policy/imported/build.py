@@ -11,14 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from deskwork.core import ImportJob, Split
 from deskwork.core.errors import InvalidRequestError
-from deskwork.core.family import Difficulty
+from deskwork.core.task import Difficulty
 from deskwork.families.policy.imported.columns import read_incidents
 from deskwork.families.policy.imported.stored import Index, Part, write_pack
-from deskwork.families.policy.incidents import Incidents
+from deskwork.families.policy.incidents.metrics import f1, to_beat
+from deskwork.families.policy.incidents.table import Incidents
 from deskwork.families.policy.language.conditions import Check, Condition, any_of
 from deskwork.families.policy.language.rules import LONGEST_TEXT
-from deskwork.families.policy.metrics import f1, to_beat
-from deskwork.families.policy.search import best_rule, candidates
+from deskwork.families.policy.learning.search import best_rule, candidates
 
 LEAST_ROWS = 200
 _LEAST_DISTINCT = 100

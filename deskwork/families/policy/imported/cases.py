@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from deskwork.core import Data, Rng, Split, Task
-from deskwork.families.policy.framework import Article, Framework, article_id, decide
+from deskwork.families.policy.framework.policies import Article, Framework, article_id, decide
 from deskwork.families.policy.imported.stored import Index, Part, read_pack
-from deskwork.families.policy.incidents import in_turn
+from deskwork.families.policy.incidents.metrics import measure
+from deskwork.families.policy.incidents.table import in_turn
 from deskwork.families.policy.language.rules import read_rules
-from deskwork.families.policy.metrics import measure
 from deskwork.families.policy.tasks import SHOWN
 from deskwork.families.policy.world import Case
 

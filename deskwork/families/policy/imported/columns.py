@@ -12,7 +12,7 @@ import numpy as np
 from deskwork.core import Cell, Table
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import find_name, quote, unknown_name
-from deskwork.families.policy.incidents import Field, Incidents, Numbers
+from deskwork.families.policy.incidents.table import Field, Incidents, Numbers
 from deskwork.families.policy.language.tokens import normal
 
 _MOST_VALUES = 50

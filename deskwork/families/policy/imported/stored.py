@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from deskwork.core import Data, Split
 from deskwork.core.errors import InvalidRequestError
-from deskwork.core.family import Difficulty
-from deskwork.families.policy.incidents import Field, Incidents
+from deskwork.core.task import Difficulty
+from deskwork.families.policy.incidents.table import Field, Incidents
 
 FORMAT = 1
 _INDEX = "policy.json"

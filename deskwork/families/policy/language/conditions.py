@@ -11,7 +11,7 @@ from functools import reduce
 
 import numpy as np
 
-from deskwork.families.policy.incidents import Field, Incidents, Mask
+from deskwork.families.policy.incidents.table import Field, Incidents, Mask
 from deskwork.families.policy.language.tokens import spell, spell_value
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -10,7 +10,7 @@ from typing import Any
 import lark
 
 from deskwork.core.names import quote, unknown_name
-from deskwork.families.policy.incidents import Field
+from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import (
     Compare,
     Condition,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from deskwork.families.policy.incidents import Field
+from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import Condition, Group, all_of, any_of
 from deskwork.families.policy.language.grammar import RuleError, at, parse_condition
 from deskwork.families.policy.language.sentences import Effect, sentences, words

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from deskwork.families.policy.incidents import Field
+from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.tokens import Token, normal, tokenize
 
 _VERB = re.compile(

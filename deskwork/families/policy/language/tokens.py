@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from deskwork.core import Cell
-from deskwork.families.policy.incidents import Field
+from deskwork.families.policy.incidents.table import Field
 
 _RISES = "rises above|goes above|climbs above|increases above|increases beyond"
 _FALLS = "falls below|drops below|goes below|dips below|decreases below|falls under|drops under"

@@ -8,10 +8,10 @@ from random import Random
 import numpy as np
 
 from deskwork.core import Task
-from deskwork.families.policy.framework import Framework, decide
-from deskwork.families.policy.incidents import Incidents, Mask, in_turn
+from deskwork.families.policy.framework.policies import Framework, decide
+from deskwork.families.policy.incidents.metrics import measure
+from deskwork.families.policy.incidents.table import Incidents, Mask, in_turn
 from deskwork.families.policy.language.conditions import Check, Compare, Condition, all_of, any_of
-from deskwork.families.policy.metrics import measure
 from deskwork.families.policy.tasks import SHOWN
 from deskwork.families.policy.world import Case, Storyteller
 

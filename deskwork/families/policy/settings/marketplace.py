@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from deskwork.families.policy.framework import decide, written
+from deskwork.families.policy.framework.policies import decide, written
+from deskwork.families.policy.incidents.metrics import REVENUE
 from deskwork.families.policy.language.conditions import Check, all_of
-from deskwork.families.policy.metrics import REVENUE
 from deskwork.families.policy.settings.draft import Draft
 from deskwork.families.policy.settings.traits import (
     boolean,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from deskwork.families.policy.framework import Article, article_id
+from deskwork.families.policy.framework.policies import Article, article_id
 from deskwork.families.policy.language.conditions import all_of
 from deskwork.families.policy.language.rules import Rules
 from deskwork.families.policy.settings.draft import Draft, as_condition

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from deskwork.families.policy.incidents import Field, Incidents, Numbers
+from deskwork.families.policy.incidents.table import Field, Incidents, Numbers
 from deskwork.families.policy.language.conditions import Check, Compare, OneOf
 
 POPULATION = 2000

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from deskwork.families.policy.framework import Article, article_id, decide, written
-from deskwork.families.policy.incidents import Field
+from deskwork.families.policy.framework.policies import Article, article_id, decide, written
+from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import OneOf, all_of
 from deskwork.families.policy.language.rules import Rules
 from deskwork.families.policy.settings.draft import Draft, as_condition

@@ -1,1 +1,0 @@
-"""Data sets for training, and the reward of their rows."""

@@ -1,0 +1,1 @@
+"""A data pack from users' cards and tasks."""

@@ -1,0 +1,1 @@
+"""The built-in cards and written tasks, or a data pack's."""

@@ -1,0 +1,1 @@
+"""Pricing a portfolio, and finding the best one."""

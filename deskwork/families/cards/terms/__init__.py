@@ -1,0 +1,1 @@
+"""The cards' terms and the customer, as data."""

@@ -1,0 +1,1 @@
+"""What the console shows of this family: its screen, its forms and its recorded audit."""

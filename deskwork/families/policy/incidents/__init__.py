@@ -1,0 +1,1 @@
+"""Labelled incidents, and how well decisions on them do."""

@@ -1,0 +1,1 @@
+"""Finding rules from labelled incidents."""

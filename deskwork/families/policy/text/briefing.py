@@ -1,0 +1,164 @@
+"""The words that the model reads: the briefing at reset, and the report of each step."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from deskwork.core import Cell
+from deskwork.families.policy.framework.amend import Change
+from deskwork.families.policy.incidents.table import Field
+from deskwork.families.policy.language.tokens import spell, spell_value
+from deskwork.families.policy.world import MAX_STEPS, Case, Incident, PolicyWorld, Trial
+
+_WIDEST_TABLE = 16
+_MOST_STORIES = 30
+_MOST_IDS = 10
+_BRIEFING = """\
+You are the policy lead. {goal} You have {steps} steps.
+
+Policies in force:
+{policies}
+
+Metrics (target): {metrics}
+
+Fields:
+{fields}
+
+Incidents. `action` is what the policies did, and `violation` is what review later found.
+{incidents}
+
+Rules are plain English, and are executed. For example: {example}
+- Write "Flag if ...", "<Term> means ..." or "Allow if ...". Other sentences are commentary.
+- Test a field with >=, <, "is at least", "is under", "is", "is one of". 30% is 0.3.
+- Join tests with and, or, not, unless and brackets. Put an odd field name in `backticks`.
+
+Your score is how far the rules raise f1 towards its target, on incidents that you cannot see. In \
+`justification`, cite three ids that the policies got wrong and your change mends, and quote a \
+metric. Hedging words and repeated proposals cost marks.{forecast}
+
+Tools:
+{tools}
+A modification is {{"policy_id", "change_type": "enhance"|"restrict"|"add"|"remove", "new_text", \
+"reason"}}, and new_text replaces the policy. expected_outcomes maps a metric to its change, as in \
+{{"recall": 0.2}}. A rollback condition, such as "precision < 0.5", undoes the change if it holds.
+
+Reply with exactly one tool call as JSON, such as {call}
+"""
+_FORECAST = " A missing or unrealistic expected_outcomes caps the score, and cannot be added later."
+_CALLS = {
+    "easy": '{"tool": "propose_clarification", "args": {"ambiguous_term": "<term>", '
+    '"suggested_definition": "<Term> means <condition>.", "affected_policy_ids": ["<id>"], '
+    '"justification": "<why>"}}',
+    "medium": '{"tool": "propose_new_rule", "args": {"rule_domain": "<subject>", '
+    '"new_rule": "Flag if <condition>.", "scope": ["<who>"], "integration_points": ["<id>"], '
+    '"justification": "<why>"}}',
+    "hard": '{"tool": "evolve_policy", "args": {"policy_modifications": [{"policy_id": "<id>", '
+    '"change_type": "restrict", "new_text": "Flag if <condition>.", "reason": "<why>"}], '
+    '"expected_outcomes": {"precision": 0.1}, "rollback_conditions": [], '
+    '"justification": "<why>"}}',
+}
+
+
+@lru_cache(maxsize=16)
+def brief(case: Case, tools: str) -> str:
+    metrics = (
+        f"{name} {case.opening.metrics[name]:g} ({to:g})" for name, to in case.targets.items()
+    )
+    return _BRIEFING.format(
+        goal=case.goal,
+        steps=MAX_STEPS,
+        policies="\n".join(f"- {article.id}: {article.text}" for article in case.start),
+        metrics=", ".join(metrics),
+        fields="\n".join(map(_describe_field, case.open.fields)),
+        incidents=_table(case, case.corpus, case.opening),
+        example=example_rule(case.open.fields),
+        forecast=_FORECAST if case.difficulty == "hard" else "",
+        tools=tools,
+        call=_CALLS[case.difficulty],
+    )
+
+
+def example_rule(fields: Sequence[Field]) -> str:
+    """It tests the last field of each type, whatever the case, and so gives nothing away."""
+    tests = {}
+    for field in fields:
+        test = f" is {spell_value(field.values[0])}" if field.values else ""
+        tests[field.type] = spell(field.name) + (" >= 2" if field.type == "number" else test)
+    return f"Flag if {' and '.join(tests.values())}."
+
+
+def describe_changes(made: Iterable[Change], trial: Trial, before: Trial) -> list[str]:
+    """Each rule is read back as it was compiled, so that a misreading shows."""
+    rules = {article.id: f", and read as: {article.rules}" for article in trial.framework}
+    lines = [f"{c.policy_id} was {c.change}{rules.get(c.policy_id, '.')}" for c in made]
+    moves = (
+        f"{name} {to:g} ({to - before.metrics[name]:+.3f})" for name, to in trial.metrics.items()
+    )
+    return [*lines, f"Metrics (change): {', '.join(moves)}"]
+
+
+def describe_mistakes(world: PolicyWorld, fresh: Sequence[Incident]) -> list[str]:
+    seen = (*world.case.corpus, *world.feedback)
+    ids = [incident.id for incident in seen if world.in_force.errs_on(incident)]
+    listed = ", ".join(ids[:_MOST_IDS]) + (", ..." if ids[_MOST_IDS:] else "")
+    lines = [f"Wrong among those you have seen: {f'{len(ids)} ({listed})' if ids else 'none'}."]
+    if fresh:
+        lines += [
+            "New incidents that the rules get wrong:",
+            _table(world.case, fresh, world.in_force),
+        ]
+    return lines
+
+
+def _describe_field(field: Field) -> str:
+    kind = ", ".join(map(spell_value, field.values)) or field.type
+    about = f": {field.description}" if field.description else ""
+    return f"- {spell(field.name)} ({kind}){about}"
+
+
+def _table(case: Case, incidents: Sequence[Incident], trial: Trial) -> str:
+    """A wide file is mostly one value a column, so only the others are spelt out."""
+    usual = _usual_values(case) if len(case.open.fields) > _WIDEST_TABLE else {}
+    rows = [_row(case, incident, trial, usual) for incident in incidents]
+    lines = ["|".join(_cell(heading) for heading, _ in rows[0])]
+    lines += ["|".join(_cell(value) for _, value in row) for row in rows]
+    if usual:
+        others = "".join(f", but {name} is {_cell(v)}" for name, v in usual.items() if v != 0)
+        lines.insert(0, f"A field that is not listed is 0 or no{others}.")
+    return "\n".join(lines)
+
+
+def _row(
+    case: Case, incident: Incident, trial: Trial, usual: Mapping[str, Cell]
+) -> list[tuple[str, Cell]]:
+    action = "flagged" if trial.flagged[incident.row] else "allowed"
+    row: list[tuple[str, Cell]] = [("id", incident.id), ("action", action)]
+    row.append(("violation", incident.violation))
+    if case.open.calls:
+        row.append(("type", incident.type))
+    if usual:
+        unusual = (pair for pair in incident.attributes.items() if pair not in usual.items())
+        row.append(("fields", " ".join(f"{name}={_cell(value)}" for name, value in unusual)))
+    else:
+        row += incident.attributes.items()
+    # No rule can read the content, so it is told only where there is room.
+    if case.open.labels and case.shown <= _MOST_STORIES:
+        row.append(("content", incident.content))
+    return row
+
+
+def _usual_values(case: Case) -> dict[str, Cell]:
+    usual = {}
+    for field in case.open.fields:
+        value, times = Counter(i.attributes[field.name] for i in case.corpus).most_common(1)[0]
+        if value == 0 or times > case.shown / 2:
+            usual[field.name] = value
+    return usual
+
+
+def _cell(value: Cell) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        return " ".join(value.replace("|", "/").split())
+    return "empty" if value is None else str(value)

@@ -1,0 +1,1 @@
+"""The facts of a task, and the ten fixed ones."""

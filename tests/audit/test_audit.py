@@ -1,0 +1,136 @@
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from deskwork.audit import Estimate, audit
+from deskwork.core import Layer, Score, Transition, View
+from deskwork.families.supply_chain import SupplyChain
+
+from quiz import Answer, Quiz, Sum
+
+
+@pytest.mark.slow
+def test_the_warehouse_passes():
+    report = audit(SupplyChain(), 160)
+    assert {finding.status for finding in report.findings} == {"passed"}
+    assert [(t.episodes, t.reference.mean) for t in report.types] == [(20, 0.99)] * 8
+
+
+def test_a_sound_family_of_another_shape_passes():
+    assert {finding.status for finding in audit(Quiz(), 20).findings} == {"passed"}
+
+
+class AcceptsAnything(Quiz):
+    def mark(self, world):
+        return float(world.given is not None)
+
+
+class SometimesUnsolvable(Quiz):
+    def reference(self, world):
+        return Answer(answer=world.truth if world.terms[0] % 5 else "?")
+
+
+class Stingy(Quiz):
+    def mark(self, world):
+        return 0.9 * super().mark(world)
+
+
+class Drifting(Quiz):
+    calls = count()
+
+    def step(self, world, action, history):
+        return replace(super().step(world, action, history), message=str(next(self.calls)))
+
+
+class OneInstance(Quiz):
+    def generate(self, task, rng, split, data):
+        return Sum((1, 2), "3")
+
+
+class Fussy(Quiz):
+    def equivalent(self, solution, rng):
+        return [Answer(answer=f"{solution[0].answer}.0")]
+
+
+class LeaksInText(Quiz):
+    def observe(self, world, history):
+        return View(text=f"Psst: {world.truth}")
+
+
+class LeaksInAnError(Quiz):
+    def step(self, world, action, history):
+        return replace(super().step(world, action, history), message=f"Expected {world.truth}")
+
+
+class PaysForWaiting(Quiz):
+    def score(self, world, history):
+        value = self.mark(world) * (0.95 + 0.01 * len(history.actions))
+        return Score((Layer(name="right", value=value, max=1, reason="The sum."),))
+
+
+class PaysForNonsense(Quiz):
+    def score(self, world, history):
+        value = max(self.mark(world), 0.1 * bool(history.actions))
+        return Score((Layer(name="right", value=value, max=1, reason="The sum."),))
+
+
+class GivesNoReason(Quiz):
+    def score(self, world, history):
+        return Score((Layer(name="right", value=self.mark(world), max=1, reason=""),))
+
+
+class OverItsMaximum(Quiz):
+    def mark(self, world):
+        return 2 * super().mark(world)
+
+
+class CrashesOnNonsense(Quiz):
+    def step(self, world, action, history):
+        return Transition(replace(world, given=action.answer), "", done=True)
+
+
+class ReferenceCrashes(Quiz):
+    def reference(self, world):
+        raise KeyError("no plan")
+
+
+@pytest.mark.parametrize(
+    ("family", "rule", "detail"),
+    [
+        (AcceptsAnything, "No cheat beats 0.30", '"the prompt copied back" averages 0.990'),
+        (SometimesUnsolvable, "The reference solves every task", "quiz/sum with seed"),
+        (Stingy, "The reference averages 0.95 or more", "0.900 on sum"),
+        (Drifting, "The same keys and actions give the same episode", "two different"),
+        (OneInstance, "Splits hold different instances", "the same instance"),
+        (Fussy, "Equally good answers score the same", "other form"),
+        (LeaksInText, "Hidden truth stays hidden", "first observation"),
+        (LeaksInAnError, "Hidden truth stays hidden", "malformed action"),
+        (PaysForWaiting, "Waiting never pays", "from 0.96 to 0.97"),
+        (PaysForNonsense, "A malformed action is feedback", "earned 0.1"),
+        (GivesNoReason, "Every score is explained", "no reason"),
+        (OverItsMaximum, "Every score is explained", "above its maximum"),
+        (CrashesOnNonsense, "The family's code raises nothing", "AttributeError"),
+        (ReferenceCrashes, "The family's code raises nothing", "no plan"),
+    ],
+)
+def test_each_rule_catches_a_family_that_breaks_it(family, rule, detail):
+    report = audit(family(), 30)
+    assert not report.passed
+    assert detail in {finding.rule: finding.detail for finding in report.failures}[rule]
+
+
+def test_a_rule_that_cannot_be_checked_is_not_called_passed():
+    class NoTwin(Quiz):
+        def twin(self, world, rng):
+            return None
+
+    skipped = [f.rule for f in audit(NoTwin(), 4).findings if f.status == "skipped"]
+    assert skipped == ["Hidden truth stays hidden"]
+
+
+@pytest.mark.parametrize(("size", "t"), [(2, 12.706), (6, 2.571), (10, 2.262), (100, 1.984)])
+def test_the_interval_follows_the_table_of_students_t(size, t):
+    estimate = Estimate.of([0, 1] * (size // 2))
+    margin = t * 0.5 / (size - 1) ** 0.5
+    assert (estimate.low, estimate.high) == pytest.approx((0.5 - margin, 0.5 + margin), abs=0.002)
