@@ -8,6 +8,7 @@ from deskwork.core.family import SYSTEM_PROMPT, Family, History, Prompt, Transit
 from deskwork.core.hooks import Cheat
 from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
+from deskwork.core.limits import Name, Query
 from deskwork.core.results import Observation, State, StepResult, View
 from deskwork.core.review import Criterion
 from deskwork.core.score import Layer, Score
@@ -30,8 +31,10 @@ __all__ = [
     "ImportJob",
     "Invalid",
     "Layer",
+    "Name",
     "Observation",
     "Prompt",
+    "Query",
     "Question",
     "RawAction",
     "Readers",

@@ -4,11 +4,13 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import islice
 from operator import or_
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from deskwork.core.limits import MAX_CALLS, MAX_KEYS, MAX_TEXT, excess
 from deskwork.core.names import explain, find_name, quote, unknown_name
 from deskwork.core.replies import Call, calls_in, find_calls, strip_thinking
 
@@ -19,6 +21,9 @@ class Action(BaseModel):
     """A tool call. A subclass fixes `action_type`, and its docstring is what the model reads."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    max_text: ClassVar[int] = MAX_TEXT
+    """The characters that its arguments may hold together."""
 
     action_type: str
 
@@ -116,29 +121,37 @@ class Toolbox:
         return Invalid(f"{problem} {_FORM} Tools: {', '.join(self.actions)}.")
 
     def _only(self, calls: Iterable[Call]) -> Action | Invalid | None:
-        first = None
-        for action in map(self._check, calls):
-            if first is not None and action != first:
+        found = list(islice(calls, MAX_CALLS + 1))
+        if not found:
+            return None
+        if len(found) > MAX_CALLS:
+            return Invalid(f"The reply holds more than {MAX_CALLS} calls. Send exactly one.")
+        action = self._check(found[0])
+        for call in found[1:]:
+            if self._check(call) != action:
                 return Invalid("The reply holds several different actions. Send exactly one.")
-            first = action
-        return first
+        return action
 
     def _check(self, call: Call) -> Action | Invalid:
         tool = call.tool if call.tool in self.actions else find_name(call.tool, self.actions)
         if tool is None:
             return Invalid(unknown_name("tool", call.tool, self.actions))
-        parameters = self.signatures[tool]
-        positional = dict(zip(parameters, call.positional, strict=False))
+        action, parameters = self.actions[tool], self.signatures[tool]
+        positional = dict(zip(parameters, call.positional, strict=False)) if call.positional else {}
         if not isinstance(call.arguments, Mapping):
             problem = f"The arguments should be an object, not {quote(call.arguments)}."
         elif not parameters and (call.positional or call.arguments.keys() - {"action_type"}):
             problem = 'This tool takes no arguments, so "args" should be {}.'
-        elif len(call.positional) > len(parameters) or positional.keys() & call.arguments.keys():
+        elif len(call.arguments) > MAX_KEYS or (
+            call.positional
+            and (len(call.positional) > len(parameters) or positional.keys() & call.arguments)
+        ):
             problem = "There are too many arguments."
+        elif past := excess((*call.positional, *call.arguments.values()), action.max_text):
+            problem = f"The arguments hold {past}."
         else:
             try:
-                arguments = {**positional, **call.arguments, "action_type": tool}
-                return self.actions[tool].model_validate(arguments)
+                return action.model_validate({**positional, **call.arguments, "action_type": tool})
             except ValidationError as error:
                 problem = explain(error, parameters, "argument")
         return Invalid(f"{problem} Use {self.signature(tool)}.", tool)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.limits import MAX_KEYS
 from deskwork.core.names import explain
 
 Split = Literal["train", "validation", "test"]
@@ -20,7 +21,7 @@ class ResetKeys(BaseModel):
     task_id: str = Field("0", description="`family/task`, or the bare task if unambiguous.")
     seed: int | None = Field(None, ge=0, lt=2**64, description="Varies a generated task.")
     split: Split = Field("train", description="Splits hold disjoint instances.")
-    data: str | None = Field(None, description="The name of an imported data pack.")
+    data: str | None = Field(None, max_length=255, description="The name of an imported data pack.")
     reward_mode: RewardMode | None = Field(None, description="Sum rewards only under `delta`.")
     episode_id: str | None = Field(None, max_length=255, description="Your label, echoed back.")
 
@@ -41,6 +42,10 @@ class ResetKeys(BaseModel):
     @classmethod
     def read(cls, keys: Mapping[str, Any]) -> Self:
         """Validate a caller's keys, or raise an error that names the nearest valid ones."""
+        if len(keys) > MAX_KEYS:
+            raise InvalidRequestError(
+                f"A reset has more than {MAX_KEYS} keys. Valid: {', '.join(cls.model_fields)}."
+            )
         given = {
             key: value
             for key, value in keys.items()

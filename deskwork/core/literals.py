@@ -8,9 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-MAX_DEPTH = 64
-# Far more than any action needs. Without it, a megabyte of brackets holds the server for seconds.
-MAX_VALUES = 10_000
+from deskwork.core.limits import MAX_DEPTH, MAX_VALUES
 
 _SPACE = re.compile(r"\s*+")
 _STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'""", re.DOTALL)

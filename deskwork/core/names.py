@@ -6,8 +6,12 @@ from difflib import get_close_matches
 
 from pydantic import ValidationError
 
+from deskwork.core.limits import MAX_NAME
+
+_MOST_SHOWN = 60
 _SHORT = reprlib.Repr()
-_SHORT.maxstring = _SHORT.maxother = 60
+_SHORT.maxstring = _SHORT.maxother = _MOST_SHOWN
+_SHORT.maxlevel = 2
 _MOST_NAMES = 12
 _MOST_PROBLEMS = 5
 
@@ -24,6 +28,8 @@ def fold(name: str) -> str:
 
 def find_name(given: str, names: Iterable[str]) -> str | None:
     """The one of `names` that `given` spells."""
+    if len(given) > MAX_NAME:
+        return given if given in names else None
     folded = fold(given)
     return next((name for name in names if fold(name) == folded), None)
 
@@ -44,12 +50,15 @@ def unknown_name(kind: str, given: object, names: Iterable[str]) -> str:
 def explain(error: ValidationError, fields: Iterable[str], kind: str) -> str:
     """Pydantic's findings as plain sentences. `kind` is what the caller knows a field as."""
     sentences = []
-    for problem in error.errors()[:_MOST_PROBLEMS]:
-        where = ".".join(map(str, problem["loc"]))
+    for problem in error.errors(include_url=False)[:_MOST_PROBLEMS]:
+        where = ".".join(str(part)[:_MOST_SHOWN] for part in problem["loc"])
         if problem["type"] == "extra_forbidden":
             sentences.append(unknown_name(kind, where, fields))
         elif problem["type"] == "missing":
             sentences.append(f"The {kind} {where} is missing.")
+        elif problem["type"] == "string_too_long":
+            most = problem["ctx"]["max_length"]
+            sentences.append(f"The {kind} {where} should have at most {most:,} characters.")
         else:
             wanted = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
             sentences.append(f"{where} {wanted}, not {quote(problem['input'])}.".lstrip())

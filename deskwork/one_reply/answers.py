@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import Literal
 
 from deskwork.core import Action, Invalid, RawAction
@@ -15,6 +16,9 @@ _ONLY_JSON = re.compile(
 
 class Answer(Action):
     """Give your whole reply."""
+
+    # The episode has one step, and the reward function is the judge of length.
+    max_text = sys.maxsize
 
     action_type: Literal["answer"] = "answer"
     answer: str
