@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from deskwork.baseline import load_baseline
 from deskwork.core import Catalog, Observation, State
 from deskwork.core.actions import action_schema
+from deskwork.core.score import CEILING, FLOOR
 from deskwork.server.http import desk_of, respond
 
 router = APIRouter(tags=["about"])
@@ -39,8 +40,15 @@ async def live() -> dict[str, str]:
 
 
 @router.get("/metadata")
-async def about() -> dict[str, str]:
-    return {"name": "deskwork", "description": PACKAGE["Summary"], "version": PACKAGE["Version"]}
+async def about(request: Request) -> dict[str, Any]:
+    """`reward_mode` is that of a reset that names none. `reward_range` bounds a score."""
+    return {
+        "name": "deskwork",
+        "description": PACKAGE["Summary"],
+        "version": PACKAGE["Version"],
+        "reward_mode": desk_of(request).settings.reward_mode,
+        "reward_range": [FLOOR, CEILING],
+    }
 
 
 @router.get("/schema")
