@@ -1,11 +1,15 @@
-"""The journal's database in PostgreSQL, which any number of servers may share."""
+"""The journal's database in PostgreSQL, which any number of servers may share.
+
+Nothing here outlasts a transaction: no setting, lock or prepared statement. A pooler such as
+PgBouncer may give the next one to another backend.
+"""
 
 import math
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import psycopg
@@ -22,6 +26,8 @@ _REST_SECONDS = 1.0
 # PostgreSQL's text cannot hold NUL. U+FFFF, which Unicode keeps for such uses, escapes it.
 _ESCAPE = "\uffff"
 _ESCAPED = re.compile(f"{_ESCAPE}([0{_ESCAPE}])")
+_SEARCH_PATH = re.compile(r"(?<!\S)(?:-c\s*|--)search[_-]path=((?:\\.|\S)*)", re.IGNORECASE)
+_TABLE = re.compile(rf"\b(FROM|JOIN|INTO|UPDATE|FULL) (?=(?:{'|'.join(TABLES)})\b)")
 
 
 class _SilenceError(psycopg.OperationalError):
@@ -64,13 +70,14 @@ class PostgresDatabase:
             **given,
             "client_encoding": "UTF8",
         }
+        search_path = _take_search_path(self._options)
         self._wait_seconds = wait_seconds
         self._lock = threading.Lock()
         self._resting_until, self._failure = 0.0, ""
         try:
             self._connection = self._connect()
             try:
-                prepare(self._connection)
+                self._schema = prepare(self._connection, search_path)
             except BaseException:
                 self._connection.close()
                 raise
@@ -79,7 +86,7 @@ class PostgresDatabase:
 
     def read(self, sql: str, *values: Any) -> list[dict[str, Any]]:
         def fetch() -> list[DictRow]:
-            cursor = self._connection.execute(_dialect(sql), _escaped(values))
+            cursor = self._connection.execute(_dialect(sql, self._schema), _escaped(values))
             return cursor.fetchall() if cursor.description else []
 
         return [{key: _unescaped(v) for key, v in row.items()} for row in self._attempt(fetch)]
@@ -89,7 +96,7 @@ class PostgresDatabase:
 
     def run(self, sql: str, rows: Sequence[Values]) -> None:
         if rows:
-            self._connection.cursor().executemany(_dialect(sql), map(_escaped, rows))
+            self._connection.cursor().executemany(_dialect(sql, self._schema), map(_escaped, rows))
 
     def matched(self, sql: str, rows: Sequence[Values]) -> list[bool]:
         return [cursor.rowcount > 0 for cursor in self._each(sql, rows)]
@@ -105,7 +112,8 @@ class PostgresDatabase:
         return int(self.read(f"SELECT {' + '.join(sums)} AS used")[0]["used"])
 
     def compact(self) -> None:
-        self.read(f"VACUUM FULL {', '.join(TABLES)}")
+        for name in TABLES:
+            self.read(f"VACUUM FULL {name}")
 
     def close(self) -> None:
         with self._lock:
@@ -113,7 +121,9 @@ class PostgresDatabase:
             self._resting_until, self._failure = math.inf, unavailable("it was closed")
 
     def _connect(self) -> _Connection:
-        connection = _Connection.connect(autocommit=True, row_factory=dict_row, **self._options)
+        connection = _Connection.connect(
+            autocommit=True, prepare_threshold=None, row_factory=dict_row, **self._options
+        )
         connection.wait_seconds = self._wait_seconds
         return connection
 
@@ -161,14 +171,26 @@ class PostgresDatabase:
         """All rows travel in one round trip."""
         if rows:
             cursor = self._connection.cursor()
-            cursor.executemany(_dialect(sql), map(_escaped, rows), returning=True)
+            cursor.executemany(_dialect(sql, self._schema), map(_escaped, rows), returning=True)
             yield cursor
             while cursor.nextset():
                 yield cursor
 
 
-def _dialect(sql: str) -> bytes:
-    return sql.replace("?", "%s").encode()
+def _take_search_path(options: dict[str, Any]) -> str | None:
+    """Remove it from the options of a connection, where a pooler would refuse it, or drop it."""
+    given = _SEARCH_PATH.findall(options.get("options", ""))
+    if not given:
+        return None
+    options["options"] = _SEARCH_PATH.sub("", options["options"]).strip()
+    return re.sub(r"\\(.)", r"\1", given[-1])
+
+
+@lru_cache
+def _dialect(sql: str, schema: str) -> bytes:
+    """With psycopg's marks for values, and the schema before each table's name."""
+    prefix = schema.replace("%", "%%")
+    return _TABLE.sub(lambda found: f"{found[1]} {prefix}.", sql.replace("?", "%s")).encode()
 
 
 def _escaped(values: Values) -> list[Any]:

@@ -62,9 +62,18 @@ CREATE INDEX sessions_by_address ON sessions (address, episode) WHERE address IS
 """
 
 
-def prepare(connection: Connection[DictRow]) -> None:
-    """Create the tables in the connection's schema, or check those that are there."""
+def prepare(connection: Connection[DictRow], search_path: str | None) -> str:
+    """Create the tables, or check those that are there. Gives their schema's name, quoted."""
     with connection.transaction():
+        if search_path is not None:
+            connection.execute("SELECT set_config('search_path', %s, true)", [search_path])
+        (row,) = connection.execute("SELECT quote_ident(current_schema()) AS name")
+        schema: str | None = row["name"]
+        if schema is None:
+            raise JournalError(
+                f"No schema of the search_path exists in the database {connection.info.dbname}, "
+                "or this user may not use it. Make one with CREATE SCHEMA."
+            )
         # Replicas that start together take turns.
         connection.execute("SELECT pg_advisory_xact_lock(%s)", [APPLICATION_ID])
         (row,) = connection.execute("SHOW server_encoding")
@@ -86,3 +95,4 @@ def prepare(connection: Connection[DictRow]) -> None:
         else:
             connection.execute(_FORMAT_2)
             connection.execute("INSERT INTO journal_format VALUES (%s)", [FORMAT])
+    return schema
