@@ -65,13 +65,13 @@ class SessionSync:
             async with session.lock:
                 head = await self.refresh(session)
         expiry = self.expiry(session)
-        if named and session.address is not None:
-            await self.writer.write(Renewal(session.id, expiry, named=True))
-            session.address = None
-        elif head and expiry - head.expires > min(1, self.idle_seconds / 100):
-            # A full disk should not stop a read.
+        newly_named = named and session.address is not None
+        if newly_named or (head and expiry - head.expires > min(1, self.idle_seconds / 100)):
+            # A full disk should not stop a read. The next call tries again.
             with suppress(JournalError):
-                await self.writer.write(Renewal(session.id, expiry))
+                await self.writer.write(Renewal(session.id, expiry, newly_named))
+                if newly_named:
+                    session.address = None
         self.sessions.touch(session)
         return session
 

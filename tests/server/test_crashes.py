@@ -121,7 +121,9 @@ def test_one_server_through_kill_9_a_full_disk_and_sigterm(launch, tmp_path):
         assert outcome(fourth.result()) == played[3][1]
 
         named = {"session_id": env.session_id}
+        unnamed = http.post("/reset").json()["metadata"]
         with full_disk(server):
+            assert http.get("/state", params=unnamed).json()["step_count"] == 0
             refused = http.post("/step", json={**played[4][0], **named})
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "5")
             assert http.get("/state", params=named).json()["step_count"] == 4
