@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -210,13 +211,19 @@ def test_the_server_describes_itself(server):
     assert server.get("/health").json() == {"status": "healthy"}
     assert server.get("/health/live").json() == {"status": "ok"}
     assert server.get("/metadata").json()["name"] == "deskwork"
-    assert "swagger" in server.get("/docs").text
     schema = server.get("/schema").json()
     assert schema["action"]["title"] == "DeskworkAction"
     assert {"place_order", "answer"} <= set(schema["action"]["discriminator"]["mapping"])
     first = server.get("/tasks").json()[0]
     assert (first["task_id"], first["family"]) == ("supply_chain/0", "supply_chain")
     assert len(first["action_schema"]["oneOf"]) == 10
+
+
+@pytest.mark.parametrize("path", ["/docs", "/redoc"])
+def test_the_api_pages_load_nothing_from_elsewhere(server, path):
+    links = re.findall(r'(?:src|href)="(.*?)"', server.get(path).text)
+    assert any(link.endswith(".js") for link in links)
+    assert all("//" not in link and server.get(f"/{link}").is_success for link in links)
 
 
 def test_every_swagger_example_works(server):
