@@ -30,14 +30,21 @@ async def attempt(episode: Episode, action: RawAction) -> Turn:
     question = episode.question(action)
     if question is None:
         return episode.attempt(action)
-    asked_at, pending = episode.history, _submit(question)
+    asked_at = episode.history
+    verdict = await verdict_on(question)
+    if episode.history is not asked_at:
+        raise OutOfOrderError("Another step was taken while this one was being judged.")
+    return episode.attempt(action, verdict)
+
+
+async def verdict_on(question: Question) -> Any:
+    """`ask`, for an event loop."""
+    pending = _submit(question)
     waiting = asyncio.wrap_future(pending)
     await asyncio.wait([waiting], timeout=question.seconds)
     if not waiting.cancel():
         waiting.exception()  # Marks it as seen, or asyncio logs it.
-    if episode.history is not asked_at:
-        raise OutOfOrderError("Another step was taken while this one was being judged.")
-    return episode.attempt(action, _verdict(question, pending))
+    return _verdict(question, pending)
 
 
 def _submit(question: Question) -> Future[Any]:

@@ -4,7 +4,7 @@ from hashlib import blake2b
 from ipaddress import ip_address
 from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
@@ -16,6 +16,7 @@ __all__ = ["COOKIE", "caller_address", "find_session", "is_direct_loopback", "na
 
 COOKIE = "deskwork_session"
 _FORWARDING_HEADERS = ("x-forwarded-for", "forwarded", "x-real-ip")
+_MOST_HOPS = 32
 
 
 async def named_session(request: Request, body: dict[str, Any]) -> Session | None:
@@ -32,6 +33,10 @@ async def find_session(request: Request, body: dict[str, Any], fresh: bool = Tru
     if session_id is None:
         return await sync.newest_from(caller_address(request), fresh=fresh)
     return await sync.find(session_id, named=True, fresh=fresh)
+
+
+def set_cookie(response: Response, session: Session) -> None:
+    response.set_cookie(COOKIE, session.id, httponly=True, samesite="lax")
 
 
 def caller_address(request: Request) -> str | None:
@@ -57,7 +62,7 @@ def _address(request: Request) -> str:
     """A forwarded one never equals a direct one, so cannot pass as local."""
     for header in _FORWARDING_HEADERS:
         if lines := request.headers.getlist(header):
-            hops = [hop.strip() for hop in ",".join(lines).split(",")]
+            hops = [hop.strip() for hop in ",".join(lines).split(",")[-_MOST_HOPS:]]
             # A caller can forge the left of the list. On the right are the proxies' own hops.
             public = next(filter(_is_public, reversed(hops)), None)
             return f"forwarded {public or ','.join(hops)}"

@@ -24,13 +24,13 @@ from deskwork.launcher import Launcher
 from deskwork.packs import Packs
 from deskwork.rollouts.loop import Trajectory, play, run_now
 from deskwork.rollouts.policies import scripted
-from deskwork.server.executor import FamilyExecutor
+from deskwork.server.executor import FamilyExecutor, size_of
 from deskwork.server.journal_writer import JournalWriter
 from deskwork.server.metrics import Metrics
 from deskwork.server.session_sync import SessionSync
 from deskwork.server.sessions import Session, Sessions
 from deskwork.settings import Settings
-from deskwork.store import EpisodeRecord, Journal
+from deskwork.store import Journal
 from deskwork.store.entries import Advance, Ending, Opening, Seat, StepRow, inherited_row, step_row
 
 logger = logging.getLogger("deskwork")
@@ -49,6 +49,8 @@ class Desk:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self.settings = settings
         self.catalog = catalog
+        # Families load when first needed, and an import in mid-call would stall every session.
+        catalog.tasks()
         self.launcher = Launcher(catalog, Packs(settings.home), settings.reward_mode)
         self.journal = Journal(settings.store_url)
         self.sessions = Sessions(settings.max_sessions, settings.idle_seconds)
@@ -78,6 +80,9 @@ class Desk:
             await self._writer.close()
             self.journal.close()
 
+    async def setup(self, keys: Mapping[str, Any], default_seed: int | None = None) -> Setup:
+        return await self.executor.setup(self.launcher, keys, default_seed)
+
     async def open(
         self,
         keys: Mapping[str, Any],
@@ -89,7 +94,7 @@ class Desk:
         visitor: str | None = None,
     ) -> Session:
         """Start an episode in `session` if that is live, or else in a new one."""
-        setup = self.launcher.setup(keys)
+        setup = await self.setup(keys)
         try:
             if session is None:
                 # Asked first too, so that a full server does no work that it must throw away.
@@ -149,9 +154,10 @@ class Desk:
                 raise InvalidRequestError(
                     f"at_step should be a whole number from 0 to {latest}, not {quote(at_step)}."
                 )
-            parent: EpisodeRecord = await self._writer.call(Journal.read, number)
+            stored = await self._writer.fetch(number)
+            parent = await self.executor.by_size(stored.input_size, stored.decode)
             episode = await self.sync.rebuild(parent, position, known)
-        steps = [inherited_row(step) for step in parent.steps[: position + 1]]
+        steps = [inherited_row(step) for step in stored.steps[: position + 1]]
         opening = Opening(episode.setup, source, steps, None, visitor or parent.visitor, parent)
         branch = Session(episode)
         await self._seat(branch, episode, opening, new=True)
@@ -168,6 +174,8 @@ class Desk:
         """The results of an episode with no session. Actions after its end are left out."""
 
         async def step(action: RawAction) -> StepResult:
+            # Live sessions get their turn between steps.
+            await asyncio.sleep(0)
             began = time.perf_counter()
             turn = await self.executor.attempt(episode, action)
             steps.append(_row(action, turn, None))
@@ -296,13 +304,17 @@ class Desk:
         self, session: Session, action: RawAction, request_id: str | None
     ) -> StepResult:
         episode, position = session.episode, session.request_ids.index(request_id) + 1
-        if episode.setup.family.toolbox.read(action) != episode.history.actions[position - 1]:
+        read = episode.setup.family.toolbox.read
+        if (
+            await self.executor.by_size(size_of(action), read, action)
+            != episode.history.actions[position - 1]
+        ):
             raise OutOfOrderError(
                 f"The request_id {quote(request_id)} was used for another action, in step "
                 f"{position}. Give each step its own."
             )
         if position < len(session.request_ids):
-            record = await self._writer.call(Journal.read, session.number)
+            record = await self.sync.read(session.number)
             episode = await self.sync.rebuild(record, position, episode)
         return episode.result
 

@@ -1,22 +1,26 @@
-"""Where a family's code runs: on the event loop if it is quick, and elsewhere if it is not."""
+"""Where work runs: on the event loop if it is quick, and elsewhere if it is not."""
 
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from deskwork import judging
 from deskwork.core import Episode, RawAction, Setup
-from deskwork.core.episode import Turn
+from deskwork.core.episode import UNASKED, Turn
+from deskwork.launcher import Launcher
 from deskwork.server.reset_pool import ResetPool
+from deskwork.store.entries import json_text
 
 T = TypeVar("T")
 Clock = Callable[[], float]
 
+LARGE_BYTES = 2**14
 _SLOW_SECONDS = 0.003
 _WARY_CALLS = 8
 _THREADS = 4
@@ -54,6 +58,9 @@ class FamilyExecutor:
 
     So do steps that have been slow. Resets that stay slow go to another process, since Python code
     in a thread still takes turns with the loop.
+
+    Large inputs have threads of their own, one for each class of size. However many a caller sends,
+    they hold up only inputs that are at least a quarter as large.
     """
 
     def __init__(self, clock: Clock = time.thread_time) -> None:
@@ -61,9 +68,30 @@ class FamilyExecutor:
         self._steps: defaultdict[tuple[Any, ...], _Pace] = defaultdict(
             partial(_Pace, clock, _WARY_CALLS)
         )
+        self._finding_packs = _Pace(clock, 1)
         self._first_reset: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._largest_input: WeakKeyDictionary[Episode, int] = WeakKeyDictionary()
         self._threads = ThreadPoolExecutor(_THREADS, "deskwork-families")
+        self._lanes: defaultdict[int, ThreadPoolExecutor] = defaultdict(
+            partial(ThreadPoolExecutor, 1, "deskwork-large")
+        )
         self._pool = ResetPool()
+
+    async def by_size(self, size: int, call: Callable[..., T], *arguments: Any) -> T:
+        """Run something whose cost grows with `size` bytes of a caller's input."""
+        if size < LARGE_BYTES:
+            return call(*arguments)
+        lane = self._lanes[(size.bit_length() + 1) // 2]
+        return await asyncio.wrap_future(lane.submit(call, *arguments))
+
+    async def setup(
+        self, launcher: Launcher, keys: Mapping[str, Any], default_seed: int | None = None
+    ) -> Setup:
+        """`Launcher.setup`, which reads the disk if the keys name a pack."""
+        read, size = partial(launcher.setup, keys, default_seed), size_of(keys)
+        if keys.get("data") is None:
+            return await self.by_size(size, read)
+        return await self._run(self._finding_packs, size, read)
 
     async def start(self, setup: Setup) -> Episode:
         pace, start = self._resets[_kind(setup)], partial(judging.start, setup)
@@ -81,23 +109,35 @@ class FamilyExecutor:
             return episode
         return await self._in_thread(pace, start)
 
-    async def attempt(self, episode: Episode, action: RawAction) -> Turn:
-        if episode.setup.family.has_judge:
-            return await judging.attempt(episode, action)
-        return await self.attempt_judged(episode, action, None)
+    async def attempt(self, episode: Episode, action: RawAction, verdict: Any = UNASKED) -> Turn:
+        """`Episode.attempt`. Unless `verdict` is given, the family's judge is asked for it."""
+        pace = self._steps[_kind(episode.setup)]
+        # A family may read an earlier action again at every later step.
+        size = max(size_of(action), self._largest_input.get(episode, 0))
+        if size >= LARGE_BYTES:
+            self._largest_input[episode] = size
+        if verdict is UNASKED and episode.setup.family.has_judge:
+            question = await self._run(pace, size, partial(episode.question, action))
+            verdict = None if question is None else await judging.verdict_on(question)
+        return await self._run(pace, size, partial(episode.attempt, action, verdict))
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._threads, *self._lanes.values()):
+            threads.shutdown(wait=False, cancel_futures=True)
         self._pool.close()
 
-    async def attempt_judged(self, episode: Episode, action: RawAction, verdict: Any) -> Turn:
-        """`attempt`, with the verdict already known."""
-        pace = self._steps[_kind(episode.setup)]
-        attempt = partial(episode.attempt, action, verdict)
-        return await self._in_thread(pace, attempt) if pace.wary else pace.time(attempt)
+    async def _run(self, pace: _Pace, size: int, call: Callable[[], T]) -> T:
+        # What a large input takes says nothing of the usual ones, so the pace does not hear of it.
+        if size >= LARGE_BYTES:
+            return await self.by_size(size, call)
+        return await self._in_thread(pace, call) if pace.wary else pace.time(call)
 
     async def _in_thread(self, pace: _Pace, call: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._threads.submit(pace.time, call))
+
+
+def size_of(given: Any) -> int:
+    return len(given if isinstance(given, str) else json_text(given))
 
 
 def _kind(setup: Setup) -> tuple[Any, ...]:

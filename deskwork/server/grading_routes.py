@@ -12,15 +12,15 @@ from deskwork.core.errors import (
     DeskworkError,
     InvalidRequestError,
     NotFoundError,
-    TooLargeError,
     UnknownTaskError,
 )
 from deskwork.core.names import quote
 from deskwork.rollouts.loop import action_of
 from deskwork.rollouts.policies import play_reference
 from deskwork.server.desk import Desk
+from deskwork.server.executor import size_of
 from deskwork.server.http import desk_of, documented_body, read_json, read_object, respond
-from deskwork.server.wire import as_object
+from deskwork.server.wire import as_object, check_batch
 
 router = APIRouter(tags=["grading"])
 
@@ -45,20 +45,17 @@ async def grade(request: Request) -> Response:
     desk, body = desk_of(request), await read_json(request)
     desk.require_grader()
     if not isinstance(body, list):
-        return respond(await _grade(desk, *_read_item(desk, body)))
-    _check_batch(desk, body, "The batch")
+        return respond(await _grade(desk, *await _read_item(desk, body)))
+    check_batch(body, "The batch", desk.settings)
     items = []
     for index, item in enumerate(body):
         try:
-            items.append(_read_item(desk, item))
+            items.append(await _read_item(desk, item))
         except DeskworkError as error:
             raise type(error)(f"Item {index}: {error}") from None
-    grades = []
-    for setup, actions in items:
-        grades.append(await _grade(desk, setup, actions))
         # Live sessions get their turn between items.
         await asyncio.sleep(0)
-    return respond(grades)
+    return respond([await _grade(desk, setup, actions) for setup, actions in items])
 
 
 @router.get("/api/tasks")
@@ -75,7 +72,7 @@ async def one_reply_tasks(request: Request, data: str | None = None) -> Response
 @router.get("/api/tasks/{task_id:path}", openapi_extra=_INSTANCE)
 async def one_reply_task(request: Request, task_id: str) -> Response:
     """The prompt of a one-reply task."""
-    setup = _one_reply_setup(request, task_id)
+    setup = await _one_reply_setup(request, task_id)
     prompt = (await desk_of(request).executor.start(setup)).prompt()
     parts = {"system": prompt.system, "context": prompt.context, "user": prompt.user}
     return respond({"task_id": setup.task.id, **parts})
@@ -85,11 +82,11 @@ async def one_reply_task(request: Request, task_id: str) -> Response:
 async def evaluate(request: Request, task_id: str) -> Response:
     """Score one reply, given as text or as an object."""
     desk_of(request).require_grader()
-    setup = _one_reply_setup(request, task_id)
+    setup = await _one_reply_setup(request, task_id)
     answer = (await read_object(request)).get("answer")
     if not isinstance(answer, str | dict):
         raise InvalidRequestError(f"answer should be text or an object, not {quote(answer)}.")
-    reply = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+    reply = await desk_of(request).executor.by_size(size_of(answer), _as_reply, answer)
     seen = (await desk_of(request).grade(setup, [reply], "evaluate"))[-1].observation
     return respond({"reward": seen.score, "layers": seen.layers, "error": seen.error})
 
@@ -100,22 +97,23 @@ async def demo(request: Request) -> Response:
     desk = desk_of(request)
     if not desk.settings.hints:
         raise NotFoundError("This server gives no hints, so it does not show the reference.")
-    setup = desk.launcher.setup({"task_id": desk.catalog.tasks()[0].id}, default_seed=0)
-    actions = [as_payload(action_of(move)) for move in play_reference(setup).moves]
+    setup = await desk.setup({"task_id": desk.catalog.tasks()[0].id}, default_seed=0)
+    played = await asyncio.to_thread(play_reference, setup)
+    actions = [as_payload(action_of(move)) for move in played.moves]
     first, *results = await desk.grade(setup, actions, "demo")
     steps = [{"action": a, **vars(result)} for a, result in zip(actions, results, strict=True)]
     score = results[-1].observation.score
     return respond({"task_id": setup.task.id, "reset": first, "steps": steps, "score": score})
 
 
-def _check_batch(desk: Desk, items: list[Any], what: str) -> None:
-    if len(items) > desk.settings.max_batch:
-        raise TooLargeError(
-            f"{what} has {len(items)} items, over the limit of {desk.settings.max_batch}."
-        )
+def _as_reply(answer: str | dict[str, Any]) -> str:
+    if isinstance(answer, str):
+        return answer
+    # In pieces, since `dumps` is one call, during which no other thread runs.
+    return "".join(json.JSONEncoder(ensure_ascii=False).iterencode(answer))
 
 
-def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
+async def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
     keys = dict(as_object(item, "A grading request"))
     action, actions = keys.pop("action", None), keys.pop("actions", None)
     if (action is None) == (actions is None):
@@ -124,8 +122,8 @@ def _read_item(desk: Desk, item: Any) -> tuple[Setup, list[RawAction]]:
         actions = [action]
     if not isinstance(actions, list):
         raise InvalidRequestError(f"actions should be a list, not {quote(actions)}.")
-    _check_batch(desk, actions, "actions")
-    return desk.launcher.setup(keys, default_seed=0), actions
+    check_batch(actions, "actions", desk.settings)
+    return await desk.setup(keys, default_seed=0), actions
 
 
 async def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str, Any]:
@@ -141,10 +139,10 @@ async def _grade(desk: Desk, setup: Setup, actions: list[RawAction]) -> dict[str
     }
 
 
-def _one_reply_setup(request: Request, task_id: str) -> Setup:
+async def _one_reply_setup(request: Request, task_id: str) -> Setup:
     keys = {**request.query_params, "task_id": task_id}
     try:
-        setup = desk_of(request).launcher.setup(keys, default_seed=0)
+        setup = await desk_of(request).setup(keys, default_seed=0)
     except UnknownTaskError as error:
         raise NotFoundError(str(error)) from None
     if not setup.task.one_reply:

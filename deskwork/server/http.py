@@ -57,8 +57,10 @@ def route_path(scope: Scope) -> str:
 
 async def read_json(request: Request) -> Any:
     """The body, or None where it is empty."""
-    body = await request.body()
-    return decode(body, desk_of(request).settings) if body.strip() else None
+    desk, body = desk_of(request), await request.body()
+    if not body.strip():
+        return None
+    return await desk.executor.by_size(len(body), decode, body, desk.settings)
 
 
 async def read_object(request: Request) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from deskwork.store import Journal
 from deskwork.store.database import BusyError
 from deskwork.store.entries import Entry
 from deskwork.store.journal import SQLITE
+from deskwork.store.records import StoredEpisode
 
 T = TypeVar("T")
 
@@ -59,6 +60,10 @@ class JournalWriter:
                 if time.monotonic() > give_up:
                     raise
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def fetch(self, number: int) -> StoredEpisode:
+        """On the other connection and in a thread, since an episode may hold many megabytes."""
+        return await asyncio.to_thread(self._shared.fetch, number)
 
     async def keep_up(self) -> None:
         """Checkpoint in a thread, since that waits 10 ms or more for the disk."""

@@ -1,5 +1,6 @@
-"""Uvicorn's connections, with bounds on what a careless client can make them hold."""
+"""Uvicorn's connections, with bounds on what a careless client can make them hold and do."""
 
+import asyncio
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -7,7 +8,9 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.frames import Frame
 
 _MOST_QUEUED = 1000
-_MOST_HEAD_BYTES = 2**20
+_MOST_HEAD_BYTES = 2**16
+# One read can bring 256 kB. As tiny frames or requests, that takes half a second to parse.
+_SLICE_BYTES = 2**13
 _SERVICE_RESTART = 1012
 
 
@@ -24,6 +27,11 @@ class HttpProtocol(HttpToolsProtocol):
         super().on_headers_complete()
 
     def data_received(self, data: bytes) -> None:
+        for start in range(0, len(data), _SLICE_BYTES):
+            if not self.transport.is_closing() and self.transport.get_protocol() is self:
+                self._parse(data[start : start + _SLICE_BYTES])
+
+    def _parse(self, data: bytes) -> None:
         super().data_received(data)
         if self._head_bytes is not None:
             self._head_bytes += len(data)
@@ -36,15 +44,27 @@ class HttpProtocol(HttpToolsProtocol):
 
 
 class SocketProtocol(WebSocketsSansIOProtocol):
-    """When the server stops, it also lets a message that is being answered have its answer."""
+    """Parses a slice a turn of the loop, and stops reading only when messages pile up.
+
+    When the server stops, it also lets a message that is being answered have its answer.
+    """
 
     _answering = False
     _leaving = False
+    _unparsed = b""
+    _held_back = False
+    _next_slice: asyncio.Handle | None = None
 
     def start_keepalive(self) -> None:
         super().start_keepalive()
         # The handshake is over, and its headers would stay in memory for as long as the session.
         del self.request, self.response
+        # Or uvicorn would pause and resume the transport around every message.
+        self.read_paused = True
+
+    def data_received(self, data: bytes) -> None:
+        self._unparsed += data
+        self._read_on()
 
     def handle_ping(self) -> None:
         if self.writable.is_set():
@@ -66,11 +86,42 @@ class SocketProtocol(WebSocketsSansIOProtocol):
         else:
             self.transport.abort()
 
+    async def send(self, message: Any) -> None:
+        await super().send(message)
+        if self.close_sent:
+            # The peer's reply to our close may lie behind messages that nobody will take.
+            self._read_on()
+
     async def receive(self) -> Any:
         self._answering = False
+        if not self.queue.empty():
+            # Messages that were sent ahead take turns with other sessions'.
+            await asyncio.sleep(0)
         if self._leaving and not self.disconnected:
             self.shutdown()
             return {"type": "websocket.disconnect", "code": _SERVICE_RESTART}
-        message = await super().receive()
+        message = await self.queue.get()
+        if self._held_back:
+            self._read_on()
         self._answering = message["type"] == "websocket.receive"
         return message
+
+    def _read_on(self) -> None:
+        if self._next_slice is not None:
+            self._next_slice.cancel()
+            self._next_slice = None
+        if self._unparsed and not self._is_behind() and not self.transport.is_closing():
+            data, self._unparsed = self._unparsed[:_SLICE_BYTES], self._unparsed[_SLICE_BYTES:]
+            super().data_received(data)
+        if self.transport.is_closing():
+            self._unparsed = b""
+            return
+        behind = self._is_behind()
+        if self._unparsed and not behind:
+            self._next_slice = self.loop.call_soon(self._read_on)
+        if self._held_back != (behind or bool(self._unparsed)):
+            self._held_back = not self._held_back
+            (self.transport.pause_reading if self._held_back else self.transport.resume_reading)()
+
+    def _is_behind(self) -> bool:
+        return self.queue.qsize() > 1 and not self.close_sent

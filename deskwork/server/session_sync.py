@@ -12,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from deskwork.core import Episode, Setup
+from deskwork.core import Episode, RawAction, Setup
+from deskwork.core.episode import Turn
 from deskwork.core.errors import (
     ChangedError,
     InvalidRequestError,
@@ -90,7 +91,7 @@ class SessionSync:
                     "This session cannot go on: the journal has lost steps that were answered."
                 )
             if head[:2] != session.place:
-                record = await self.writer.call(Journal.read, head.episode)
+                record = await self.read(head.episode)
                 known = session.episode if head.episode == session.number else None
                 episode = await self.rebuild(record, len(record.steps) - 1, known)
                 session.begin(episode, record.number, [s.request_id for s in record.steps[1:]])
@@ -100,6 +101,10 @@ class SessionSync:
             raise
         return head
 
+    async def read(self, number: int) -> EpisodeRecord:
+        stored = await self.writer.fetch(number)
+        return await self.executor.by_size(stored.input_size, stored.decode)
+
     async def rebuild(
         self, record: EpisodeRecord, position: int, known: Episode | None = None
     ) -> Episode:
@@ -107,9 +112,11 @@ class SessionSync:
         if known is not None and len(known.history.actions) <= position:
             episode = copy.copy(known)
         else:
-            episode = await self.executor.start(known.setup if known else self._setup_of(record))
+            episode = await self.executor.start(
+                known.setup if known else await self._setup_of(record)
+            )
         steps = [Recorded.of(step) for step in record.steps[: position + 1]]
-        _, mismatches = await replay(episode, steps, self.executor.attempt_judged)
+        _, mismatches = await replay(episode, steps, self._attempt_in_turn)
         changes = _changes_since(record, episode.setup)
         for mismatch in mismatches:
             if mismatch.kind == "ending" or not mismatch.is_explained_by(changes):
@@ -147,7 +154,7 @@ class SessionSync:
         head = await self._head(session_id)
         if head.expires <= time.time():
             raise self.sessions.unknown()
-        record = await self.writer.call(Journal.read, head.episode)
+        record = await self.read(head.episode)
         session = Session(
             await self.rebuild(record, len(record.steps) - 1),
             record.number,
@@ -168,9 +175,13 @@ class SessionSync:
             raise self.sessions.unknown()
         return heads[session_id]
 
-    def _setup_of(self, record: EpisodeRecord) -> Setup:
+    async def _attempt_in_turn(self, episode: Episode, action: RawAction, verdict: Any) -> Turn:
+        await asyncio.sleep(0)
+        return await self.executor.attempt(episode, action, verdict)
+
+    async def _setup_of(self, record: EpisodeRecord) -> Setup:
         try:
-            setup = self.launcher.setup(record.reset_keys())
+            setup = await self.executor.setup(self.launcher, record.reset_keys())
             _changes_since(record, setup)
         except ChangedError as error:
             began = f"it began in version {record.family_version} of {record.family}"

@@ -1,5 +1,6 @@
 """`/ws`: one session a socket, in OpenEnv's dialect or the flat one."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -65,7 +66,8 @@ class Connection:
     async def answer(self, raw: bytes) -> dict[str, Any] | None:
         echo = {}
         try:
-            message = as_object(decode(raw, self._desk.settings), "A message")
+            decoded = await self._desk.executor.by_size(len(raw), decode, raw, self._desk.settings)
+            message = as_object(decoded, "A message")
             if "type" in message or "action" in message:
                 self._flat = "type" not in message
             given_id = message.pop("request_id", None)
@@ -203,14 +205,17 @@ async def converse(socket: WebSocket) -> None:
 
 
 class Shortcut:
-    """Takes a socket straight to `converse`. The router's frames would cost each a fifth more
-    memory, and every message would have to climb through them."""
+    """Takes a socket straight to `converse`, in a task of its own.
+
+    The router's frames would cost each socket a fifth more memory. And each time that a task wakes,
+    it climbs through every frame that it is in, the middleware's too.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket" and route_path(scope) in _PATHS:
-            await converse(WebSocket(scope, receive, send))
+            await asyncio.create_task(converse(WebSocket(scope, receive, send)))
         else:
             await self._app(scope, receive, send)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from deskwork.core import Family, Split, Task
 from deskwork.core.errors import InvalidRequestError, NotFoundError, TooLargeError
+from deskwork.core.limits import MAX_KEYS
 from deskwork.core.names import explain, find_name, unknown_name
 from deskwork.server.http import desk_of, documented_body, read_object, respond
 
@@ -45,8 +46,12 @@ class Listing:
     @classmethod
     async def read(cls, request: Request, name: str, model: type[SplitQuery]) -> Self:
         family = _family(request, name)
+        given = {**request.query_params, **await read_object(request)}
+        if len(given) > MAX_KEYS:
+            valid = ", ".join(model.model_fields)
+            raise InvalidRequestError(f"The request has over {MAX_KEYS} keys. Valid: {valid}.")
         try:
-            query = model.model_validate({**request.query_params, **await read_object(request)})
+            query = model.model_validate(given)
         except ValidationError as error:
             raise InvalidRequestError(explain(error, model.model_fields, "key")) from None
         if query.data is None:

@@ -28,6 +28,13 @@ def check_size(size: int, settings: Settings) -> None:
         raise TooLargeError(f"The message is over the limit of {settings.max_message_bytes} bytes.")
 
 
+def check_batch(items: list[Any], what: str, settings: Settings) -> None:
+    if len(items) > settings.max_batch:
+        raise TooLargeError(
+            f"{what} has {len(items)} items, over the limit of {settings.max_batch}."
+        )
+
+
 def decode(message: bytes, settings: Settings) -> Any:
     check_size(len(message), settings)
     limit = settings.max_json_depth

@@ -3,15 +3,16 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError, to_json
 
 from deskwork.core import Layer, Setup, StepResult
 from deskwork.store.database import Transaction
-from deskwork.store.records import EpisodeRecord, StepRecord
+from deskwork.store.records import EpisodeRecord
 
 _LAYERS = TypeAdapter(list[Layer]).serializer
 
@@ -105,6 +106,14 @@ UPDATE sessions SET expires = ?, address = CASE WHEN ? THEN NULL ELSE address EN
 """
 
 
+def json_text(value: Any) -> str:
+    try:
+        return to_json(value).decode()
+    except PydanticSerializationError:
+        # Half an emoji can be written only as an escape.
+        return json.dumps(value)
+
+
 def step_row(
     payload: Any, result: StepResult, request_id: str | None = None, verdict: Any = None
 ) -> StepRow:
@@ -113,7 +122,7 @@ def step_row(
         seen.step_count,
         time.time(),
         request_id and _storable(request_id),
-        json.dumps(payload),
+        json_text(payload),
         _storable(seen.text),
         seen.error and _storable(seen.error),
         seen.score,
@@ -124,21 +133,10 @@ def step_row(
     )
 
 
-def inherited_row(step: StepRecord) -> StepRow:
-    """A parent's step in its fork. No request of the fork's made it."""
-    return (
-        step.position,
-        time.time(),
-        None,
-        json.dumps(step.input),
-        step.text,
-        step.error,
-        step.score,
-        _LAYERS.to_json(step.layers).decode(),
-        step.reward,
-        step.done,
-        None if step.verdict is None else json.dumps(step.verdict),
-    )
+def inherited_row(stored: Mapping[str, Any]) -> StepRow:
+    """A parent's stored step, in its fork. No request of the fork's made it."""
+    copied = ("input", "text", "error", "score", "layers", "reward", "done", "verdict")
+    return stored["position"], time.time(), None, *(stored[column] for column in copied)
 
 
 def write_entries(entries: Sequence[Entry], database: Transaction) -> list[int | None]:

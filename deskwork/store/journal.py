@@ -15,7 +15,14 @@ from deskwork.core.score import SUCCESS
 from deskwork.store.database import Database
 from deskwork.store.entries import INSERT_STEP, Entry, Opening, step_row, write_entries
 from deskwork.store.pruning import Pruned, Pruning
-from deskwork.store.records import EpisodeFilter, EpisodeRecord, EpisodeSummary, Head, Review
+from deskwork.store.records import (
+    EpisodeFilter,
+    EpisodeRecord,
+    EpisodeSummary,
+    Head,
+    Review,
+    StoredEpisode,
+)
 from deskwork.store.sqlite_database import SqliteDatabase
 
 SQLITE = "sqlite:///"
@@ -110,19 +117,17 @@ class Journal:
         return [row["number"] for row in rows]
 
     def read(self, number: int) -> EpisodeRecord:
+        return self.fetch(number).decode()
+
+    def fetch(self, number: int) -> StoredEpisode:
+        """The quick half of `read`."""
         read, key = self._database.read, number if abs(number) <= sys.maxsize else 0
         episodes = read("SELECT * FROM episodes WHERE number = ?", key)
         steps = read("SELECT * FROM steps WHERE episode = ? ORDER BY position", key)
         reviews = read("SELECT * FROM reviews WHERE episode = ?", key)
         if not episodes or not steps:
             raise NotFoundError(f"The journal has no episode {number}.")
-        return EpisodeRecord.model_validate(
-            {
-                **episodes[0],
-                "steps": [_decoded(step, "input", "layers", "verdict") for step in steps],
-                "review": _decoded(reviews[0], "marks") if reviews else None,
-            }
-        )
+        return StoredEpisode(episodes[0], steps, reviews[0] if reviews else None)
 
     def heads(self, session_ids: Sequence[str]) -> dict[str, Head]:
         """Where these sessions stand. One that was ended is left out."""
@@ -184,7 +189,3 @@ def _connect(url: str, wait_seconds: float) -> Database:
 
 def _marks(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
-
-
-def _decoded(row: dict[str, Any], *columns: str) -> dict[str, Any]:
-    return row | {column: json.loads(row[column] or "null") for column in columns}

@@ -1,5 +1,6 @@
 """What the journal keeps: enough to read an episode without running it, or to run it again."""
 
+import json
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -59,6 +60,27 @@ class EpisodeRecord(BaseModel):
         """The keys that start this episode again."""
         keys = {"task_id", "seed", "split", "data", "reward_mode", "episode_id"}
         return self.model_dump(include=keys)
+
+
+class StoredEpisode(NamedTuple):
+    """An episode's rows, with their JSON still as text."""
+
+    episode: dict[str, Any]
+    steps: list[dict[str, Any]]
+    review: dict[str, Any] | None
+
+    @property
+    def input_size(self) -> int:
+        return sum(len(step["input"]) for step in self.steps)
+
+    def decode(self) -> EpisodeRecord:
+        steps = [_decoded(step, "input", "layers", "verdict") for step in self.steps]
+        review = self.review and _decoded(self.review, "marks")
+        return EpisodeRecord.model_validate({**self.episode, "steps": steps, "review": review})
+
+
+def _decoded(row: dict[str, Any], *columns: str) -> dict[str, Any]:
+    return row | {column: json.loads(row[column] or "null") for column in columns}
 
 
 class Head(NamedTuple):

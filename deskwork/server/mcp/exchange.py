@@ -16,7 +16,7 @@ from deskwork.server.wire import as_object, read_request_id, result_body
 # A client needs its session id before it names a task, and a session needs an episode. So it opens
 # on a stand-in with this label, which any worker can read.
 _STAND_IN = "mcp-awaiting-reset"
-_HOW_TO_PLAY = "Call reset to get a task. Then call that task's tools until the result is done."
+HOW_TO_PLAY = "Call reset to get a task. Then call that task's tools until the result is done."
 
 
 @dataclass
@@ -29,6 +29,8 @@ class Exchange:
     """Reset keys from the URL. The episode then starts at once, and `reset` is not on offer."""
     connected: bool = False
     """Whether the message came over a socket, which holds its session."""
+    how_to_begin: str | None = None
+    """What a step is told that comes too early, where the usual advice does not fit."""
     opened: Session | None = field(default=None, init=False)
     """The session in which the message started an episode."""
 
@@ -54,7 +56,7 @@ class Exchange:
         if session := await self._playing():
             families = [session.episode.setup.family]
         elif self.pinned:
-            families = [self.desk.launcher.setup(self.pinned).family]
+            families = [(await self.desk.setup(self.pinned)).family]
         else:
             families = list(self.desk.catalog)
         return action_tools(families)
@@ -63,7 +65,8 @@ class Exchange:
         session = await self._playing()
         if session is None:
             first = "Initialize" if self.pinned else "Reset"
-            raise OutOfOrderError(f"There is no episode yet. {first} first, in the same session.")
+            advice = self.how_to_begin or f"{first} first, in the same session."
+            raise OutOfOrderError(f"There is no episode yet. {advice}")
         return result_body(session, await self.desk.take(session, action, request_id))
 
     async def end(self) -> None:
@@ -74,7 +77,7 @@ class Exchange:
         await self.desk.end(await self.desk.find(self.session_id))
 
     async def _initialize(self, params: Json) -> Json:
-        instructions = _HOW_TO_PLAY
+        instructions = HOW_TO_PLAY
         if not self.connected:
             session = await self._open_new()
             if self.pinned:
