@@ -277,7 +277,7 @@ def test_an_ended_session_is_a_404_and_never_a_new_episode(server):
         (message("tools/list", session_id="gone"), "No such session"),
         (message("openenv/session/close"), "Name the session"),
         (message("tools/call", name="x", arguments=json.loads("[" * 70 + "]" * 70)), "64 levels"),
-        ([message("ping")], "one object"),
+        ([], "one object"),
     ],
 )
 def test_a_broken_message_is_told_its_cause(server, call, cause):
@@ -296,6 +296,27 @@ def test_the_transport_follows_the_specification(serve):
     assert server.post("/mcp", message("ping"), headers=unknown).status_code == 400
     assert server.get("/mcp").status_code == 405
     assert server.post("/mcp", content="x" * (2**20 + 1)).status_code == 413
+
+
+def test_a_batch_runs_in_order_and_only_in_the_revision_that_has_batches(serve):
+    server = serve(max_batch=5)
+    ready = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    batch = [
+        ready,
+        message("tools/call", name="reset", arguments={"task_id": 0}),
+        message("initialize"),
+        7,
+        message("tools/call", name="place_order", arguments=ORDER) | {"id": "last"},
+    ]
+    for headers in ({}, begin(server, task_id=5) | {"MCP-Protocol-Version": "2025-03-26"}):
+        _, greeting, broken, last = server.post("/mcp", batch, headers=headers).json()
+        assert "by itself" in greeting["error"]["message"]
+        assert broken["error"]["code"] == types.INVALID_REQUEST
+        assert (last["id"], last["result"]["structuredContent"]["reward"]) == ("last", 0.99)
+    assert [server.post("/mcp", [ready] * n).status_code for n in (5, 6)] == [202, 413]
+    assert server.post("/mcp", batch[-1:], headers={"Mcp-Session-Id": "gone"}).status_code == 404
+    later = server.post("/mcp", batch, headers={"MCP-Protocol-Version": "2025-06-18"}).json()
+    assert later["error"]["code"] == types.INVALID_REQUEST
 
 
 def test_json_rpc_on_a_socket_shares_the_sockets_episode(server):

@@ -1,22 +1,26 @@
 """`/mcp`: streamable HTTP. The MCP session id is the Deskwork session id."""
 
+import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
 from deskwork.core.errors import InvalidRequestError, UnknownSessionError
-from deskwork.core.names import quote, unknown_name
+from deskwork.core.names import quote
 from deskwork.server.http import desk_of, documented_body, read_json, respond
-from deskwork.server.mcp import rpc
+from deskwork.server.mcp import rpc, stateless
 from deskwork.server.mcp.exchange import Exchange
 from deskwork.server.mcp.rpc import Json
+from deskwork.server.sessions import Session
+from deskwork.server.wire import check_batch
 
 router = APIRouter(tags=["mcp"])
 
 _SESSION_HEADER = "Mcp-Session-Id"
+_JSON = "application/json"
 _EVENT_STREAM = "text/event-stream"
-_TOOLS_CHANGED = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
+_TOOLS_CHANGED = to_json({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
 _EXAMPLES: dict[str, Json] = {
     "Ping": {"method": "ping"},
     "List the tools": {"method": "tools/list"},
@@ -31,37 +35,68 @@ _DOC = documented_body(
 @router.post("/mcp", openapi_extra=_DOC)
 async def mcp(request: Request) -> Response:
     """One JSON-RPC message. Reset keys in the query pin the task, and take the reset tool away."""
+    version = request.headers.get("mcp-protocol-version", rpc.BATCH_VERSION)
     try:
         call = await read_json(request)
     except InvalidRequestError as error:
-        return respond(rpc.failure(None, rpc.PARSE_ERROR, str(error)))
-    version = request.headers.get("mcp-protocol-version", rpc.VERSIONS[-1])
-    if version not in rpc.VERSIONS and rpc.method_of(call) != "initialize":
-        problem = unknown_name("protocol version", version, rpc.VERSIONS)
-        return respond(rpc.failure(call, rpc.INVALID_REQUEST, problem), 400)
+        status = 200 if version in rpc.VERSIONS else 400
+        return respond(rpc.failure(None, rpc.PARSE_ERROR, str(error)), status)
+    if call and isinstance(call, list) and version == rpc.BATCH_VERSION:
+        return await _answer_batch(request, call)
     try:
         exchange = _exchange(request, call)
     except InvalidRequestError as error:
         return respond(rpc.refusal(call, desk_of(request).refusal(error)))
+    if version not in rpc.VERSIONS and rpc.method_of(call) != "initialize":
+        return await stateless.serve(request, call, exchange)
     reply = await exchange.answer(call)
     if reply is None:
         return Response(status_code=202)
     if exchange.opened is None:
         return respond(reply, _status(request, reply))
-    headers = {_SESSION_HEADER: exchange.opened.id}
-    if call["method"] == "tools/call" and _EVENT_STREAM in request.headers.get("accept", ""):
-        # News of a reset's tools travels with its reply, so no worker has to hold a stream open.
-        events = b"".join(
-            b"event: message\ndata: %b\n\n" % to_json(m) for m in (_TOOLS_CHANGED, reply)
-        )
-        return Response(events, headers=headers, media_type=_EVENT_STREAM)
-    return respond(reply, headers=headers)
+    return _after_opening(request, exchange.opened, to_json(reply), call["method"] == "tools/call")
 
 
 @router.delete("/mcp", status_code=204)
 async def end_mcp_session(request: Request) -> None:
     """End the session that `Mcp-Session-Id` names."""
     await _exchange(request, None).end()
+
+
+async def _answer_batch(request: Request, calls: list[Any]) -> Response:
+    """The messages run in order, and each stands or fails alone."""
+    desk, opened, statuses, replies = desk_of(request), None, set(), []
+    check_batch(calls, "The batch", desk.settings)
+    for call in calls:
+        # Live sessions get their turn between messages.
+        await asyncio.sleep(0)
+        try:
+            if rpc.method_of(call) == "initialize":
+                raise InvalidRequestError("Send initialize by itself, and not in a batch.")
+            exchange = _exchange(request, call)
+            exchange.session_id = exchange.session_id or (opened and opened.id)
+            reply = await exchange.answer(call)
+            opened = exchange.opened or opened
+        except InvalidRequestError as error:
+            reply = rpc.refusal(call, desk.refusal(error))
+        if reply is not None:
+            replies.append(to_json(reply))
+            statuses.add(_status(request, reply))
+    if not replies:
+        return Response(status_code=202)
+    body = b"[%b]" % b",".join(replies)
+    if opened is None:
+        return Response(body, max(statuses), media_type=_JSON)
+    return _after_opening(request, opened, body, by_reset=True)
+
+
+def _after_opening(request: Request, session: Session, body: bytes, by_reset: bool) -> Response:
+    headers = {_SESSION_HEADER: session.id}
+    if by_reset and _EVENT_STREAM in request.headers.get("accept", ""):
+        # News of a reset's tools travels with its reply, so no worker has to hold a stream open.
+        events = b"".join(b"event: message\ndata: %b\n\n" % data for data in (_TOOLS_CHANGED, body))
+        return Response(events, headers=headers, media_type=_EVENT_STREAM)
+    return Response(body, headers=headers, media_type=_JSON)
 
 
 def _exchange(request: Request, call: Any) -> Exchange:

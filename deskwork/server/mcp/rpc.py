@@ -9,11 +9,15 @@ from deskwork.server.info_routes import PACKAGE
 Json = dict[str, Any]
 
 VERSIONS = ("2025-03-26", "2025-06-18", "2025-11-25")
+"""Those that begin with `initialize`."""
+BATCH_VERSION = VERSIONS[0]
+"""The one with batches. A request that states no version is taken to be in it."""
+SERVER = {"name": "deskwork", "version": PACKAGE["Version"]}
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 _METHOD_NOT_FOUND = -32601
-_INVALID_PARAMS = -32602
+INVALID_PARAMS = -32602
 _INTERNAL_ERROR = -32603
 _CALLERS_FAULTS = (InvalidRequestError, NotFoundError, OutOfOrderError)
 
@@ -37,7 +41,7 @@ def greeting(version: object) -> Json:
     return {
         "protocolVersion": version if version in VERSIONS else VERSIONS[-1],
         "capabilities": {"tools": {"listChanged": True}},
-        "serverInfo": {"name": "deskwork", "version": PACKAGE["Version"]},
+        "serverInfo": SERVER,
     }
 
 
@@ -55,23 +59,26 @@ def answer(call: Any) -> Json | None:
             return success(call, {"tools": []})
         case _ if "id" not in call and method.startswith("notifications/"):
             return None
-    return failure(call, _METHOD_NOT_FOUND, f"Unknown method {quote(method)}.")
+    return unknown_method(call)
+
+
+def unknown_method(call: Json) -> Json:
+    return failure(call, _METHOD_NOT_FOUND, f"Unknown method {quote(call['method'])}.")
 
 
 def success(call: Any, result: Json) -> Json:
     return {**_reply_to(call), "result": result}
 
 
-def failure(call: Any, code: int, message: str) -> Json:
-    return {**_reply_to(call), "error": {"code": code, "message": message}}
+def failure(call: Any, code: int, message: str, data: Json | None = None) -> Json:
+    error = {"code": code, "message": message}
+    return {**_reply_to(call), "error": error if data is None else {**error, "data": data}}
 
 
 def refusal(call: Any, error: DeskworkError) -> Json:
     """One of our errors, with its own code as the `reason`."""
-    code = _INVALID_PARAMS if isinstance(error, _CALLERS_FAULTS) else _INTERNAL_ERROR
-    reply = failure(call, code, str(error))
-    reply["error"]["data"] = {"reason": error.code}
-    return reply
+    code = INVALID_PARAMS if isinstance(error, _CALLERS_FAULTS) else _INTERNAL_ERROR
+    return failure(call, code, str(error), {"reason": error.code})
 
 
 def _reply_to(call: Any) -> Json:
