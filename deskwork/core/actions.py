@@ -1,6 +1,7 @@
 """Actions, and the toolbox that turns whatever a caller sent into one."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -12,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from deskwork.core.limits import MAX_CALLS, MAX_KEYS, MAX_TEXT, excess
 from deskwork.core.names import explain, find_name, quote, unknown_name
-from deskwork.core.replies import Call, calls_in, find_calls, strip_thinking
+from deskwork.core.replies import Call, CallFinder, as_call, calls_in
+from deskwork.core.speech import spoken, unwrapped
 
 _FORM = 'Send one tool call as JSON: {"tool": <name>, "args": {<argument>: <value>}}.'
 
@@ -54,6 +56,11 @@ def as_payload(raw: RawAction) -> Any:
     if isinstance(raw, str):
         return {"text": raw}
     return dict(raw) if isinstance(raw, Mapping) else raw
+
+
+def why_empty(reply: str) -> str:
+    """Feedback on a reply in which nothing is said aloud."""
+    return f"The reply is empty{' outside <think>' if reply.strip() else ''}."
 
 
 def action_schema(actions: Iterable[type[Action]], title: str) -> dict[str, Any]:
@@ -102,7 +109,23 @@ class Toolbox:
             del payload["metadata"]
         if payload.keys() == {"text"}:
             return self._read_reply(payload["text"])
-        return self._only(calls_in(payload, self.signatures)) or self._none("No tool is named.")
+        if call := as_call(payload, self.signatures):
+            return self._check(call)
+        if past := excess([payload], sys.maxsize):
+            return self._none(f"The action holds {past}.")
+        return (
+            self._only(calls_in(payload, self.signatures))
+            or self._only(calls_in(self._read_unnamed(payload), self.signatures))
+            or self._none("No tool is named.")
+        )
+
+    def _read_unnamed(self, payload: Mapping[str, Any]) -> Mapping[str, Any] | None:
+        """The action meant by an object that names no tool, if there is one."""
+        return None
+
+    @cached_property
+    def _finder(self) -> CallFinder:
+        return CallFinder(self.actions, self.signatures)
 
     def _read_reply(self, reply: object) -> Action | Invalid:
         # Some callers run a reply through json.loads first, so that "42" arrives as a number.
@@ -110,12 +133,18 @@ class Toolbox:
             reply = json.dumps(reply)
         if not isinstance(reply, str):
             return Invalid(f"text should be a string, not {quote(reply)}. {_FORM}")
-        spoken = strip_thinking(reply)
-        if not spoken:
-            return self._none(f"The reply is empty{' outside <think>' if reply.strip() else ''}.")
-        found = find_calls(spoken, self.signatures)
-        calls = found.calls or calls_in(self._read_plain(spoken), self.signatures)
+        if not (said := spoken(reply)):
+            return self._none(why_empty(reply))
+        found = self._finder.find(said)
+        calls: Iterable[Call] = found.calls
+        if not (calls or found.broken):
+            calls = calls_in(self._plain(said), self.signatures)
         return self._only(calls) or self._none(found.problem or "The reply holds no tool call.")
+
+    def _plain(self, said: str) -> Mapping[str, Any] | None:
+        inside = unwrapped(said)
+        # A family that asks for `<answer>` tags may insist on seeing them.
+        return (inside not in ("", said) and self._read_plain(inside)) or self._read_plain(said)
 
     def _none(self, problem: str) -> Invalid:
         return Invalid(f"{problem} {_FORM} Tools: {', '.join(self.actions)}.")

@@ -1,17 +1,13 @@
 """The one action of a one-reply task, and the reading of a reply that leaves it whole."""
 
 import json
-import re
 import sys
 from typing import Literal
 
 from deskwork.core import Action, Invalid, RawAction
-from deskwork.core.actions import Toolbox, as_payload
-from deskwork.core.replies import strip_thinking
-
-_ONLY_JSON = re.compile(
-    r"(?:```(?:json)?|<tool_call>)?\s*\{.*\}\s*(?:```|</tool_call>)?", re.DOTALL
-)
+from deskwork.core.actions import Toolbox, as_payload, why_empty
+from deskwork.core.dialects import ALL_CALL
+from deskwork.core.speech import spoken
 
 
 class Answer(Action):
@@ -37,8 +33,12 @@ class WholeReplies(Toolbox):
             return super().read(raw)
         # A caller that decodes replies as JSON first sends the answer 42 as a number.
         reply = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-        spoken = strip_thinking(reply)
-        if not spoken:
-            return Invalid(f"The reply is empty{' outside <think>' if reply.strip() else ''}.")
-        called = super().read(spoken) if _ONLY_JSON.fullmatch(spoken) else None
-        return called if isinstance(called, Answer) else Answer(answer=spoken)
+        if not (said := spoken(reply)):
+            return Invalid(why_empty(reply))
+        if ALL_CALL.fullmatch(said):
+            calls = self._finder.find(said).calls
+            called = self._only(calls)
+            # `answer(x)` is more likely the reply's own code: models name their arguments.
+            if isinstance(called, Answer) and not any(call.positional for call in calls):
+                return called
+        return Answer(answer=said)

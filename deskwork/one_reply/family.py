@@ -55,8 +55,8 @@ class OneReply(Family[Asked, Answer]):
 
     `prompts` is a list, or a list for each split. An item is a string, a mapping with a `prompt`,
     or anything that `text` makes a string of. `reward(item, reply)` gets the item unchanged and the
-    reply without its `<think>` blocks. It returns a number within `score_range`, or a `Reward`. It
-    may be async, and has `timeout` seconds.
+    reply without its thinking and special tokens. It returns a number within `score_range`, or a
+    `Reward`. It may be async, and has `timeout` seconds.
 
     `reference(item)` gives a reply that earns full marks, which lets the audit show that the task
     can be solved. Each of `cheats` is a reply, or a function of the prompt's text, that should not.

@@ -28,6 +28,8 @@ class Reply:
     tools_offered: bool = False
     tool_message: Message | None = None
     """The assistant's message as the endpoint wants it back, if it holds one native tool call."""
+    reasoning: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of thinking that the endpoint wants back with this message."""
 
 
 @dataclass
@@ -55,16 +57,35 @@ class Conversation:
         self.replies.append(reply)
         # Several endpoints refuse a conversation that holds an empty message.
         spoken = {"role": "assistant", "content": reply.text or "(no reply)"}
-        self.turns.append(reply.tool_message or spoken)
+        self.turns.append({**(reply.tool_message or spoken), **reply.reasoning})
 
 
 def text_of(output: Output) -> str:
-    """What an episode is given. Tool calls that were lifted out of the text go back into it."""
+    """What an episode is given. Tool calls that were lifted out of the text go back into it.
+
+    Thinking that was lifted out, as `reasoning_content` or as a part of `content`, stays out.
+    """
     if isinstance(output, str):
         return output
     message = output if isinstance(output, Mapping) else output[-1]
-    calls = [json.dumps(call["function"]) for call in message.get("tool_calls") or []]
-    return "\n".join([message.get("content") or "", *calls]).strip()
+    content = message.get("content") or ""
+    parts = [content] if isinstance(content, str | Mapping) else content
+    calls = [call.get("function", call) for call in message.get("tool_calls") or []]
+    calls += [message["function_call"]] if message.get("function_call") else []
+    calls += [
+        {"name": part["name"], "arguments": part.get("input")}
+        for part in parts
+        if isinstance(part, Mapping) and part.get("type") == "tool_use"
+    ]
+    return "\n".join(["".join(map(_said_in, parts)), *map(json.dumps, calls)]).strip()
+
+
+def _said_in(part: str | Mapping[str, Any]) -> str:
+    if isinstance(part, str):
+        return part
+    # Gemini flags a text part as a thought. The others give it a type of its own.
+    aloud = part.get("type", "text") in ("text", "output_text") and not part.get("thought")
+    return (part.get("text") or "") if aloud else ""
 
 
 def opening(text: str) -> list[Message]:

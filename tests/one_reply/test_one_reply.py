@@ -107,6 +107,9 @@ def test_metadata_is_kept_as_json_and_its_reason_is_shown():
     [
         ('{"name": "search", "arguments": {"q": "é"}}', None),
         ("def answer(x):\n    return answer(x - 1)", None),
+        ("<code>def answer(x): pass</code>", None),
+        ("<answer>5</answer><|im_end|>", "<answer>5</answer>"),
+        ("[THINK]It is 4.[/THINK]5</s>", "5"),
         ('Use {"tool": "answer", "args": {"answer": "1"}} here.', None),
         ("<think>It is 4.</think> 5", "5"),
         ({"text": 42}, "42"),

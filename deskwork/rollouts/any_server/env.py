@@ -9,7 +9,7 @@ from typing import Any, Literal
 from deskwork.core import Observation, RawAction, StepResult
 from deskwork.core.actions import as_payload
 from deskwork.core.errors import ConnectionLostError, InvalidRequestError, ServerFullError
-from deskwork.core.replies import strip_thinking
+from deskwork.core.speech import spoken
 from deskwork.rollouts.any_server.links import Link, Refusal, ServerError
 from deskwork.rollouts.any_server.openapi import as_dict, as_list
 
@@ -72,16 +72,16 @@ class AnyEnv:
 
     def _read(self, reply: str) -> dict[str, Any] | None:
         """A reply's first JSON object, or the reply itself where an action is one text."""
-        spoken, field = strip_thinking(reply), self._only_text_field()
+        said, field = spoken(reply), self._only_text_field()
         start = -1
         for _ in range(_MOST_BRACES):
-            if (start := spoken.find("{", start + 1)) < 0:
+            if (start := said.find("{", start + 1)) < 0:
                 break
             with suppress(ValueError, RecursionError):
-                found: dict[str, Any] = json.JSONDecoder().raw_decode(spoken, start)[0]
+                found: dict[str, Any] = json.JSONDecoder().raw_decode(said, start)[0]
                 if field is None or field in found:
                     return found
-        return {field: spoken} if field else None
+        return {field: said} if field else None
 
     def _only_text_field(self) -> str | None:
         fields = {**as_dict(self._schema.get("properties"))}

@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from deskwork.core import Action, Invalid, RawAction
 from deskwork.core.actions import Toolbox
-from deskwork.core.literals import LiteralError, LiteralReader
-from deskwork.core.replies import calls_in
+from deskwork.core.literals import CutShortError, LiteralError, LiteralReader
 
 _SUBMIT = "submit_recommendation"
 _WRAPPERS = ("answer", "recommendation")
@@ -15,10 +13,8 @@ _WRAPPERS = ("answer", "recommendation")
 class AnswerToolbox(Toolbox):
     """Takes a bare answer as an object too, where `read_plain` only sees text."""
 
-    def read(self, raw: RawAction) -> Action | Invalid:
-        if isinstance(raw, Mapping) and not any(calls_in(raw, self.signatures)):
-            raw = _as_call(raw) or raw
-        return super().read(raw)
+    def _read_unnamed(self, payload: Mapping[str, Any]) -> Mapping[str, Any] | None:
+        return _as_call(payload)
 
 
 def read_answers(reply: str) -> Mapping[str, Any] | None:
@@ -29,9 +25,12 @@ def read_answers(reply: str) -> Mapping[str, Any] | None:
         try:
             if call := _as_call(reader.value()):
                 calls.append(call)
-        except LiteralError:
+        except LiteralError as error:
             if reader.exhausted:
                 return None
+            # What stands in a string that was cut short is no answer. A stray `{'` is no string.
+            if isinstance(error, CutShortError) and reader.position > start + 1:
+                break
     return {"actions": calls} if calls else None
 
 
