@@ -2,7 +2,7 @@
 
 Every entry is a regular expression that meets a model's text, so none may backtrack over more than
 a few hundred characters. One that is searched for starts with a literal character, and has no `|`
-outside brackets.
+outside brackets. It is passed over fastest if its second character is a literal or a set too.
 """
 
 # DeepSeek's tokens really hold full-width bars.
@@ -53,21 +53,21 @@ def _between(models: str, opens: str, closes: str) -> Thinking:
 
 def _tagged(models: str, name: str) -> Thinking:
     # After MiniMax's `]<]minimax[>[`, a tag is the name of an argument.
-    start = r"<(?<!\[>\[<)"
-    return _between(models, f"{start}{name}>", f"{start}/{name}>")
+    opens = rf"<[{name[0]}{name[0].upper()}](?<!\[>\[<.)(?i:{name[1:]})>"
+    return _between(models, opens, rf"</(?<!\[>\[</)(?i:{name})>")
 
 
 _REACT_LABEL = r"\n[*#\x20]{0,4}(?:Action|Final Answer|Answer)\**+:"
 
 THINKING = (
-    _tagged(
-        "Qwen, DeepSeek, GLM, Kimi K2, Phi, Granite 3.3, Nemotron, OLMo, Seed, MiniMax, LongCat",
-        "(?:seed:|mm:|longcat_)?(?i:think(?:ing)?)",
-    ),
-    _tagged("Seed", "seed:cot_budget_reflect"),
-    _tagged("EXAONE Deep", "(?i:thought)"),
-    _tagged("prompted", "(?i:reasoning)"),
-    _tagged("prompted", "(?i:scratch_?pad)"),
+    _tagged("Qwen, DeepSeek, GLM, Kimi K2, Phi, Granite 3.3, Nemotron, OLMo", "think(?:ing)?"),
+    _tagged("EXAONE Deep", "thought"),
+    _tagged("prompted", "reasoning"),
+    _tagged("prompted", "scratch_?pad"),
+    _between("Seed", "<seed:think>", "</seed:think>"),
+    _between("Seed", "<seed:cot_budget_reflect>", "</seed:cot_budget_reflect>"),
+    _between("MiniMax M3", "<mm:think>", "</mm:think>"),
+    _between("LongCat", "<longcat_think>", "</longcat_think>"),
     _between("Magistral, Mistral", r"\[THINK\]", r"\[/THINK\]"),
     _between("Gemma 4", r"<\|channel>(?:thought)?", r"<channel\|>"),
     _between("Command", r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
@@ -123,12 +123,14 @@ TOKENS = (
     r"<\|channel\|>(?:final|commentary|analysis)",
     r"<\|constrain\|>\w{0,20}+",
     r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>",
-    r"<(?:\|turn>|start_of_turn>)model",
+    r"<\|turn>model",
+    "<start_of_turn>model",
     r"to=user<\|message\|>",
     # Any token of the two common shapes, but for those that a call is made of.
     r"<\|(?!tool_call|tools_prefix|python_tag|START_ACTION|(?:open|sep|close)\|)\w{1,40}+\|>",
     r"<｜(?!tool|DSML)[\w▁]{1,40}+｜>",
-    r"<(?:end_of_turn|end_of_utterance|eos|pad|turn\||\|tool_response|seed:eos|SPECIAL_12)>",
+    *("<end_of_turn>", "<end_of_utterance>", "<eos>", "<pad>", "<seed:eos>", "<SPECIAL_12>"),
+    *(r"<turn\|>", r"<\|tool_response>"),
     r"</s>(?=\s*+(?:\Z|</s>|<pad>))",
     r"\[(?:e~\[|EOS\]|\|endofturn\|\]|END FINAL RESPONSE\])",
     r"\]<\]minimax\[>\[",
@@ -196,9 +198,10 @@ CALLS = (
 )
 
 CALL_MARKS = (
-    r"<(?:\w{1,20}[:_])?(?:tool_calls?|function_calls?|TOOLCALL)>",
-    r"<(?:\|tool_call|\|tools_prefix|\|python_tag|\|START_ACTION|\|open\|>(?:tools|call))",
-    r"<(?:｜tool|｜DSML|function=|invoke name=|tool_name>)",
+    *("<tool_calls?>", "<seed:tool_call>", "<minimax:tool_call>", "<TOOLCALL>", "<tool_name>"),
+    *("<function_calls?>", "<atem:function_calls>", "<start_function_call>", "<function="),
+    r"<\|(?:tool_call|tools_prefix|python_tag|START_ACTION|open\|>(?:tools|call))",
+    "<｜(?:tool|DSML)",
     r"\[TOOL_CALLS\]",
 )
 """Signs that a call was begun. A reply that has one and no call is no plain answer either."""

@@ -68,20 +68,14 @@ class LiteralReader:
                 positional.append(self.value())
         return positional, keywords
 
-    def whole(self) -> Any:
-        """The one value that all the remaining text spells."""
-        value = self.value()
-        if self._next() < len(self.text):
-            raise self.expected("the end")
-        return value
-
     def decode(self, text: str) -> Any:
         """The value that another text spells, or that text. Its values count as this reader's."""
         inner = LiteralReader(text)
         inner._values = self._values
         value: Any = text
         with suppress(LiteralError):
-            value = inner.whole()
+            first = inner.value()
+            value = first if inner._next() == len(text) else text
         self._values = inner._values - 1
         self.count()
         return value
@@ -154,8 +148,9 @@ class LiteralReader:
         return value
 
     def _next(self) -> int:
-        space = _SPACE.match(self.text, self.position)
-        return space.end() if space else self.position
+        at = self.position
+        space = self.text[at : at + 1].isspace() and _SPACE.match(self.text, at)
+        return space.end() if space else at
 
     def expected(self, what: str) -> LiteralError:
         start = self._next()
@@ -166,9 +161,11 @@ class LiteralReader:
 
 
 def _unescape(body: str) -> str:
-    def replace(escape: re.Match[str]) -> str:
-        code = escape[1]
-        return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, escape[0])
-
+    parts = _ESCAPE.split(body)
+    parts[1::2] = [_ESCAPED.get(code) or _rarely_escaped(code) for code in parts[1::2]]
     # The round trip joins surrogate pairs and replaces lone ones, which UTF-8 cannot carry.
-    return _ESCAPE.sub(replace, body).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _rarely_escaped(code: str) -> str:
+    return chr(int(code[1:], 16)) if len(code) > 1 else f"\\{code}"

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from deskwork.core import dialects
 from deskwork.core.dialects import CALLS, AnyOf, CallForm, Tags
+from deskwork.core.limits import MAX_CALLS
 from deskwork.core.literals import CutShortError, LiteralError, LiteralReader
 from deskwork.core.names import find_name
 from deskwork.core.untyped import Schema, read_elements, read_gemma, read_tagged, typed
@@ -69,6 +70,8 @@ class CallFinder:
         found, reader = Findings(), LiteralReader(text)
         whole_json = False
         while opening := self._openings.pattern.search(text, reader.position):
+            if len(found.calls) > MAX_CALLS:
+                break
             number, tool = self._openings.which(opening), None
             reader.position = opening.end()
             try:
@@ -128,7 +131,7 @@ class CallFinder:
     def _read_json(self, reader: LiteralReader, start: int) -> list[Call]:
         reader.position = start
         value = reader.value()
-        if calls := list(calls_in(value, self._signatures)):
+        if calls := list(calls_in(value, self._signatures, reader)):
             return calls
         tool = self._named_before(reader.text, start)
         return [Call(tool, value)] if tool and _fits(value, self._signatures[tool]) else []
@@ -156,20 +159,27 @@ class CallFinder:
         return Call(name, arguments)
 
 
-def calls_in(value: Any, signatures: Signatures) -> Iterator[Call]:
-    """The calls in decoded JSON, in our spellings or those of the model providers."""
-    queue = [value]
+def calls_in(
+    value: Any, signatures: Signatures, reader: LiteralReader | None = None
+) -> Iterator[Call]:
+    """The calls in decoded JSON, in our spellings or those of the model providers.
+
+    Arguments that come as strings of JSON count against the limits of `reader`.
+    """
+    queue, reader = [value], reader or LiteralReader("")
     for item in queue:
         if isinstance(item, list):
             queue.extend(item)
         elif isinstance(item, Mapping):
-            if call := as_call(item, signatures):
+            if call := as_call(item, signatures, reader):
                 yield call
             else:
                 queue.extend(item[key] for key in dialects.WRAPPER_KEYS if key in item)
 
 
-def as_call(value: Mapping[str, Any], signatures: Signatures) -> Call | None:
+def as_call(
+    value: Mapping[str, Any], signatures: Signatures, reader: LiteralReader | None = None
+) -> Call | None:
     """The call that one object spells, wrappers aside."""
     for key in _NAME_KEYS:
         tool = value.get(key)
@@ -179,7 +189,7 @@ def as_call(value: Mapping[str, Any], signatures: Signatures) -> Call | None:
         parameters = signatures.get(tool)
         for holder in dialects.ARGUMENT_KEYS if parameters is None else _ANY_ARGUMENT_KEYS:
             if holder in value and holder not in (parameters or ()):
-                arguments = _decoded(value[holder])
+                arguments = _decoded(value[holder], reader)
                 if isinstance(arguments, str) and holder.endswith("_input") and parameters:
                     return _single_input(tool, arguments)
                 return Call(tool, arguments)
@@ -204,11 +214,11 @@ def _fits(arguments: Any, parameters: Sequence[str]) -> bool:
     return all(key in parameters for key in arguments) if arguments else not parameters
 
 
-def _decoded(arguments: Any) -> Any:
+def _decoded(arguments: Any, reader: LiteralReader | None) -> Any:
     """OpenAI sends arguments as a string of JSON; no arguments come as null or as nothing."""
     if arguments is None or arguments in ("", []):
         return {}
     if isinstance(arguments, str):
         with suppress(LiteralError):
-            return LiteralReader(arguments).whole()
+            return (reader or LiteralReader("")).decode(arguments)
     return arguments

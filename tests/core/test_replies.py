@@ -114,7 +114,7 @@ def test_a_huge_repetitive_reply_is_refused(unit):
     "rest", ["{" * 20_000, '{"a": [' + "1," * 20_000, " get_inventory()" * 20_000], ids=len
 )
 def test_a_reply_too_long_to_read_is_not_executed_in_part(rest):
-    assert "more than 10,000 values" in read(OTHER + rest).reason
+    assert "holds more than" in read(OTHER + rest).reason
 
 
 PIECES = [*"{}[](),:='\"\\ ", "tool", "args", "place_order", "get_inventory", "<think>", "</think>"]
