@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, computed_field
 
+Status = Literal["passed", "incomplete", "failed"]
+
 
 def _student_95(degrees: int) -> float:
     """The two-sided 95% point of Student's t. The series is within 0.02 from 5 degrees up."""
@@ -36,6 +38,8 @@ class TypeScores(BaseModel):
     reference: Estimate | None
     """None for a family that has no reference."""
     cheats: dict[str, Estimate]
+    shortcuts: dict[str, Estimate] = {}
+    """The family's own, and learners that were fitted on `train` and scored on `test`."""
 
 
 class Finding(BaseModel):
@@ -57,7 +61,14 @@ class AuditReport(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
+        """Whether no rule was broken. `status` also says whether all were checked."""
         return not self.failures
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> Status:
+        skipped = any(finding.status == "skipped" for finding in self.findings)
+        return "failed" if self.failures else "incomplete" if skipped else "passed"
 
     @property
     def failures(self) -> list[Finding]:

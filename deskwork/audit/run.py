@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from math import ceil
 from typing import Any
 
+from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
+from deskwork.audit.examples import Example, solve
+from deskwork.audit.learners import fit_learners
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
-from deskwork.audit.rules import NO_REFERENCE, RULES, BrokenRuleError, UncheckableError
-from deskwork.core import Data, Family, Setup, Task
-from deskwork.core.errors import FamilyError
-from deskwork.core.score import SUCCESS
-from deskwork.rollouts.cheats import cheats_for
-from deskwork.rollouts.policies import play_cheat, play_reference
+from deskwork.audit.rules import RULES, Instance, play_cheats
+from deskwork.core import Cheat, Data, Family, Setup, Task
+from deskwork.core.errors import FamilyError, InvalidRequestError
+from deskwork.core.score import FLOOR, SUCCESS
+from deskwork.judging import start
+from deskwork.rollouts.loop import play_now
+from deskwork.rollouts.policies import blind, rng_for
 
-CHEAT_LIMIT = 0.30
 REFERENCE_TARGET = 0.95
 DEFAULT_EPISODES = 400
 # The other rules replay every policy several times, so they take one instance in this many.
 _RULE_STRIDE = 25
+_MOST_EXAMPLES = 200
 
 Progress = Callable[[Sequence[Setup], str], Iterable[Setup]]
 
@@ -30,29 +36,36 @@ def audit(
 ) -> AuditReport:
     """Audit every fixed task, and `episodes` generated instances shared evenly among the types."""
     listed = family.tasks if data is None else family.tasks_in(data)
-    fixed = [Setup(family, t, data=data) for t in listed if t.fixed and not t.structure_only]
+    fixed = [_setup(family, t, 0, data) for t in listed if t.fixed and not t.structure_only]
     pools = _pools(family, episodes, data, fixed)
-    sample = fixed + [setup for pool in pools.values() for setup in pool[::_RULE_STRIDE]]
 
     types: list[TypeScores] = []
     unsolved: list[str] = []
     crashes: list[str] = []
+    settled: dict[str, Finding] = {}
     try:
-        for setup in fixed if family.has_reference else ():
-            _reference_score(setup, unsolved)
+        for setup in progress(fixed, "fixed tasks"):
+            if family.has_reference:
+                _solve(setup, unsolved)
+            _check(Instance(setup, play_cheats(setup)), settled)
         for task_type, pool in pools.items():
-            types.append(_measure(task_type, progress(pool, task_type), unsolved))
+            types.append(_measure(task_type, progress(pool, task_type), unsolved, settled))
     except FamilyError as error:
         crashes.append(_cause(error))
 
     findings = [_finding("The family's code raises nothing", crashes)]
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
-        findings += [_check(rule, check, progress(sample, rule)) for rule, check in RULES.items()]
+        findings += [settled.get(rule) or _finding(rule, []) for rule in RULES]
     name = data.name if data else None
     return AuditReport(
         family=family.name, version=family.version, data=name, types=types, findings=findings
     )
+
+
+def _setup(family: Family[Any, Any], task: Task, seed: int, data: Data | None) -> Setup:
+    # The mode changes no score, and lets the same plays show that rewards add up.
+    return Setup(family, task, seed, data=data, reward_mode="delta")
 
 
 def _pools(
@@ -67,7 +80,7 @@ def _pools(
     each = max(2, ceil(episodes / max(1, len(generated))))
     pools = {
         task_type: [
-            Setup(family, tasks[index % len(tasks)], index // len(tasks), data=data)
+            _setup(family, tasks[index % len(tasks)], index // len(tasks), data)
             for index in range(each)
         ]
         for task_type, tasks in generated.items()
@@ -78,29 +91,67 @@ def _pools(
     return pools
 
 
-def _reference_score(setup: Setup, unsolved: list[str]) -> float:
-    score = play_reference(setup).score
-    if score < SUCCESS:
-        unsolved.append(f"the reference scores {score} on {_where(setup)}")
-    return score
+def _solve(setup: Setup, unsolved: list[str]) -> Example:
+    example = solve(setup)
+    if example.score < SUCCESS:
+        unsolved.append(f"the reference scores {example.score} on {_where(setup)}")
+    return example
 
 
-def _measure(task_type: str, pool: Iterable[Setup], unsolved: list[str]) -> TypeScores:
+def _measure(
+    task_type: str, pool: Iterable[Setup], unsolved: list[str], settled: dict[str, Finding]
+) -> TypeScores:
     episodes = 0
     reference: list[float] = []
+    examples: list[Example] = []
     cheats: dict[str, list[float]] = defaultdict(list)
+    shortcuts: dict[str, list[float | None]] = defaultdict(list)
     for setup in pool:
-        episodes += 1
         if setup.family.has_reference:
-            reference.append(_reference_score(setup, unsolved))
-        for name in cheats_for(setup.family):
-            cheats[name].append(play_cheat(setup, name).score)
+            example = _solve(setup, unsolved)
+            reference.append(example.score)
+            if not setup.task.fixed and len(examples) < _MOST_EXAMPLES:
+                examples.append(example)
+        cheated = play_cheats(setup)
+        for name, played in cheated.items():
+            cheats[name].append(played.score)
+        for name, shortcut in setup.family.shortcuts.items():
+            shortcuts[name].append(_try(setup, name, shortcut))
+        if episodes % _RULE_STRIDE == 0 and not setup.task.fixed:
+            _check(Instance(setup, cheated, leads_its_type=episodes == 0), settled)
+        episodes += 1
     return TypeScores(
         task_type=task_type,
         episodes=episodes,
         reference=Estimate.of(reference) if reference else None,
         cheats={name: Estimate.of(scores) for name, scores in cheats.items()},
+        shortcuts=_estimates(shortcuts) | _estimates(_learn(examples)),
     )
+
+
+def _learn(examples: Sequence[Example]) -> dict[str, list[float | None]]:
+    """Fit the learners on these instances of `train`, and score them on as many of `test`."""
+    learners = fit_learners(examples) if examples else {}
+    unseen = [replace(example.setup, split="test") for example in examples]
+    # Few prompts, or a small data pack, may leave `test` empty.
+    with suppress(InvalidRequestError):
+        return {name: [_try(s, name, each) for s in unseen] for name, each in learners.items()}
+    return {}
+
+
+def _try(setup: Setup, name: str, shortcut: Cheat) -> float | None:
+    """The score of a shortcut, or None if it made no move."""
+    played = play_now(blind(shortcut, rng_for(setup, name)), start(setup))
+    return played.score if played.moves else None
+
+
+def _estimates(tried: dict[str, list[float | None]]) -> dict[str, Estimate]:
+    """A shortcut that never moves is meant for another task type."""
+    return {
+        name: Estimate.of([score or FLOOR for score in scores])
+        for name, scores in tried.items()
+        if any(scores)
+    }
 
 
 def _judge_reference(
@@ -129,15 +180,15 @@ def _judge_cheats(types: list[TypeScores]) -> Finding:
     return _finding(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
 
 
-def _check(rule: str, check: Callable[[Setup], None], sample: Iterable[Setup]) -> Finding:
-    for setup in sample:
+def _check(instance: Instance, settled: dict[str, Finding]) -> None:
+    """A rule is settled by the first instance that breaks it, or that it cannot be checked on."""
+    for rule in [rule for rule in RULES if rule not in settled]:
         try:
-            check(setup)
+            RULES[rule](instance)
         except UncheckableError as reason:
-            return Finding(rule=rule, status="skipped", detail=str(reason))
+            settled[rule] = Finding(rule=rule, status="skipped", detail=str(reason))
         except (BrokenRuleError, FamilyError) as error:
-            return _finding(rule, [f"{_cause(error)}, on {_where(setup)}"])
-    return _finding(rule, [])
+            settled[rule] = _finding(rule, [f"{_cause(error)}, on {_where(instance.setup)}"])
 
 
 def _finding(rule: str, problems: list[str]) -> Finding:

@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.progress import track
 from rich.text import Text
 
-from deskwork.audit import AuditReport, Estimate
-from deskwork.audit.run import CHEAT_LIMIT, DEFAULT_EPISODES
+from deskwork.audit import AuditReport, Estimate, TypeScores
+from deskwork.audit.checking import CHEAT_LIMIT
+from deskwork.audit.run import DEFAULT_EPISODES
 from deskwork.audit.run import audit as audit_family
 from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
 from deskwork.core import Setup
@@ -17,6 +18,7 @@ from deskwork.launcher import home_packs
 from deskwork.plugins import load_families
 
 _TYPES_A_TABLE = 4
+_ENDINGS = {"failed": "FAILED", "incomplete": "is incomplete", "passed": "passed"}
 
 
 def audit(
@@ -45,7 +47,8 @@ def audit(
             _print(reports[-1])
     passed = all(report.passed for report in reports)
     if as_json:
-        print_json({"passed": passed, "families": reports})
+        status = min((report.status for report in reports), key=list(_ENDINGS).index)
+        print_json({"passed": passed, "status": status, "families": reports})
     raise typer.Exit(0 if passed else 1)
 
 
@@ -62,6 +65,19 @@ def _cheat_cell(estimate: Estimate) -> Text:
     return Text(f"{estimate.mean:.3f}", style="bold red" if estimate.low > CHEAT_LIMIT else "")
 
 
+def _shortcut_cell(estimate: Estimate | None) -> Text:
+    if estimate is None:
+        return Text()
+    over = estimate.mean > CHEAT_LIMIT
+    return Text(f"{estimate.mean:.3f}{' *' * over}", style="bold yellow" if over else "")
+
+
+def _shortcut_rows(types: Sequence[TypeScores]) -> list[Sequence[object]]:
+    names = dict.fromkeys(name for scores in types for name in scores.shortcuts)
+    rows = [(name, *(_shortcut_cell(t.shortcuts.get(name)) for t in types)) for name in names]
+    return [(), (Text("shortcuts", style="bold"),), *rows] if rows else []
+
+
 def _print(report: AuditReport) -> None:
     typer.echo(f"{report.family}: mean score by task type\n")
     for first in range(0, len(report.types), _TYPES_A_TABLE):
@@ -71,11 +87,17 @@ def _print(report: AuditReport) -> None:
             ("reference", *(_reference_cell(scores.reference) for scores in types)),
         ]
         rows += [(name, *(_cheat_cell(t.cheats[name]) for t in types)) for name in types[0].cheats]
+        rows += _shortcut_rows(types)
         print_table(("", *(scores.task_type.replace("_", "\n") for scores in types)), rows)
         typer.echo()
+    if any(e.mean > CHEAT_LIMIT for scores in report.types for e in scores.shortcuts.values()):
+        typer.echo(
+            f"* A shortcut over {CHEAT_LIMIT:.2f}. It does only the easy part of the job, "
+            "so a trained model has to beat it.\n"
+        )
     for finding in report.findings:
         detail = f": {finding.detail}" if finding.detail else ""
         typer.echo(f"{finding.status.upper():8}{finding.rule}{detail}")
-    typer.echo(f"\nThe audit of {report.family} {'passed' if report.passed else 'FAILED'}.")
+    typer.echo(f"\nThe audit of {report.family} {_ENDINGS[report.status]}.")
     if skipped := sum(finding.status == "skipped" for finding in report.findings):
         typer.echo(f"It could not check {skipped} of its {len(report.findings)} rules.")

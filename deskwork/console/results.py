@@ -5,7 +5,7 @@ import asyncio
 import gradio as gr
 
 from deskwork.audit import AuditReport, audit
-from deskwork.audit.run import CHEAT_LIMIT
+from deskwork.audit.checking import CHEAT_LIMIT
 from deskwork.baseline import load_baseline
 from deskwork.console.callers import Caller
 from deskwork.console.drawing import draw, panel

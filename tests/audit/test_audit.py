@@ -1,10 +1,12 @@
+import json
 from dataclasses import replace
 from itertools import count
 
 import pytest
 
-from deskwork.audit import Estimate, audit
-from deskwork.core import Layer, Score, Transition, View
+from deskwork.audit import AuditReport, Estimate, audit
+from deskwork.console.drawing import draw
+from deskwork.core import Catalog, Layer, Score, Transition, View
 from deskwork.families.supply_chain import SupplyChain
 
 from quiz import Answer, Quiz, Sum
@@ -120,13 +122,21 @@ def test_each_rule_catches_a_family_that_breaks_it(family, rule, detail):
     assert detail in {finding.rule: finding.detail for finding in report.failures}[rule]
 
 
-def test_a_rule_that_cannot_be_checked_is_not_called_passed():
-    class NoTwin(Quiz):
+def test_a_rule_that_cannot_be_checked_makes_the_audit_incomplete(deskwork):
+    class Bare(Quiz):
+        has_reference = False
+
         def twin(self, world, rng):
             return None
 
-    skipped = [f.rule for f in audit(NoTwin(), 4).findings if f.status == "skipped"]
-    assert skipped == ["Hidden truth stays hidden"]
+    catalog = Catalog([Bare()])
+    code, printed, _ = deskwork("audit", "--episodes", 2, catalog=catalog)
+    assert (code, "The audit of quiz is incomplete." in printed) == (0, True)
+    assert "SKIPPED Hidden truth stays hidden" in printed
+    whole = json.loads(deskwork("audit", "--episodes", 2, "--json", catalog=catalog)[1])
+    assert (whole["passed"], whole["status"]) == (True, "incomplete")
+    report = AuditReport.model_validate(whole["families"][0])
+    assert "The audit is incomplete" in draw("audit", report=report, limit=0.3)
 
 
 @pytest.mark.parametrize(("size", "t"), [(2, 12.706), (6, 2.571), (10, 2.262), (100, 1.984)])
