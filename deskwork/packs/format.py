@@ -98,10 +98,22 @@ class Pack:
     def nearest(self, file: str, query: str, count: int) -> list[int]:
         return search(self._path(file), self.manifest.files[file].sha256, query, count)
 
+    def is_current(self) -> bool:
+        """False once the pack is replaced, removed or damaged. It usually costs one `stat`."""
+        try:
+            self._check_current()
+        except InvalidRequestError:
+            return False
+        return True
+
     def _path(self, file: str) -> Path:
         if file not in self.manifest.files:
             raise _damaged(self.folder, unknown_name("file", file, self.manifest.files))
-        # A world outlives `import --replace`, and must not go on in different data.
+        self._check_current()
+        return self.folder / file
+
+    def _check_current(self) -> None:
+        """A world outlives `import --replace`, and must not go on in different data."""
         stamp = _stamp_of(self.folder / MANIFEST)
         if not stamp or stamp != self._stamp:
             if _read_manifest(self.folder).files != self.manifest.files:
@@ -109,7 +121,6 @@ class Pack:
                     f"The data pack {self.name} was replaced. Reset to use it."
                 )
             self._stamp[:] = stamp
-        return self.folder / file
 
 
 def _stamp_of(path: Path) -> list[object]:

@@ -55,9 +55,11 @@ def test_a_failed_import_leaves_nothing_and_loses_nothing(packs, sums):
 def test_a_pack_is_replaced_only_when_asked_and_never_under_a_reader(packs, sums):
     old = packs.build(Quiz(), [sums], "mine")
     assert old.read("sums.json").startswith(b"[[0, 1]")
+    assert old.is_current()
     with pytest.raises(InvalidRequestError, match="--replace"):
         packs.build(Quiz(), [sums], "mine")
     assert packs.build(Quiz(), [sums, sums], "mine", replace=True).manifest.summary == {"sums": 24}
+    assert not old.is_current()
     with pytest.raises(InvalidRequestError, match="was replaced"):
         old.read("sums.json")
 
