@@ -19,12 +19,20 @@ _MARKUP_FIELDS = (
     *("html_with_citations", "html_lawbox", "html", "html_columbia", "xml_harvard"),
     "html_anon_2020",
 )
+_CITATION_ROW = {"volume", "reporter", "page", "cluster_id"}
+_BOOKKEEPING = {"id", "type", "date_created", "date_modified"}
 _SEPARATE = re.compile(r"concur|dissent|addendum|rehearing|remittitur")
 _ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)?")
 _FILE_ID = re.compile(r"([a-z0-9-]+)[_/](\d+)/(?:html|cases)/0*(\d+)-\d+")
 
 
 def read_case(record: Json) -> Case:
+    if "docket_number_core" in record:
+        # It has a case_name, and its id would be taken for an unrelated cluster's.
+        raise UnusableRecordError("a docket, not a case")
+    if _CITATION_ROW <= record.keys() <= _CITATION_ROW | _BOOKKEEPING:
+        heading = _completed(Heading(cites=_cites([record])))
+        return Case(heading, cluster=_text(record, "cluster_id"))
     if "casebody" in record:
         case = _caselaw_access_project(record)
     elif "sub_opinions" in record or "case_name" in record:
@@ -38,6 +46,12 @@ def read_case(record: Json) -> Case:
     if not case.opinion and not (case.cluster and "case_name" in record):
         raise UnusableRecordError("no opinion text")
     return replace(case, heading=_completed(case.heading))
+
+
+def merged(earlier: Heading, later: Heading) -> Heading:
+    """Of one cluster, whose name and each of whose citations may be records of their own."""
+    cites = tuple(dict.fromkeys(earlier.cites + later.cites))
+    return _completed(replace(later.filled_from(earlier), cites=cites))
 
 
 def _caselaw_access_project(record: Json) -> Case:

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from deskwork.core import Record, Workers
 from deskwork.families.case_law.corpus.case import dump_heading, load_heading
+from deskwork.families.case_law.corpus.shapes import merged
 from deskwork.families.case_law.pipeline.digest import Digest, digest
 from deskwork.families.case_law.pipeline.workbook import Workbook
 from deskwork.families.case_law.text.words import terms
@@ -41,17 +43,22 @@ def _records_from(
 
 
 def _digest_at(item: tuple[Position, Record]) -> tuple[Position, Digest]:
-    return item[0], digest(item[1])
+    position, record = item
+    found = digest(record)
+    if found.text and (record.content or {}).get("cluster_id"):
+        # A cluster may have both a lead opinion and a combined one.
+        found = replace(found, identities=(*found.identities, f"cluster {found.cluster}"))
+    return position, found
 
 
 def _store(book: Workbook, found: Digest) -> None:
     if problem := found.problem or _repetition(book, found):
         book.execute("INSERT INTO skipped VALUES (NULL, ?, ?)", [found.source, problem])
         return
-    heading = dump_heading(found.heading)
     if not found.text:
-        book.execute("REPLACE INTO clusters VALUES (?, ?)", [found.cluster, heading])
+        _store_cluster(book, found)
         return
+    heading = dump_heading(found.heading)
     listing = [found.source, found.split, found.heading.name, found.heading.year, heading]
     case = book.execute(
         "INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -66,6 +73,12 @@ def _store(book: Workbook, found: Digest) -> None:
     identities = [(identity, found.source) for identity in found.identities]
     insert("INSERT OR IGNORE INTO identities VALUES (?, ?)", identities)
     insert("INSERT OR IGNORE INTO described VALUES (?, ?)", found.described)
+
+
+def _store_cluster(book: Workbook, found: Digest) -> None:
+    row = book.execute("SELECT heading FROM clusters WHERE cluster = ?", [found.cluster]).fetchone()
+    heading = merged(load_heading(row[0]), found.heading) if row else found.heading
+    book.execute("REPLACE INTO clusters VALUES (?, ?)", [found.cluster, dump_heading(heading)])
 
 
 def _repetition(book: Workbook, found: Digest) -> str:
