@@ -13,6 +13,7 @@ from deskwork.core import ImportJob, Split
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.task import Difficulty
 from deskwork.families.policy.imported.columns import read_incidents
+from deskwork.families.policy.imported.prospects import prospects
 from deskwork.families.policy.imported.stored import Index, Part, write_pack
 from deskwork.families.policy.incidents.metrics import f1, to_beat
 from deskwork.families.policy.incidents.table import Incidents
@@ -24,6 +25,7 @@ LEAST_ROWS = 200
 _LEAST_DISTINCT = 100
 _LEAST_OF_A_LABEL = 10
 _MOST_SEARCHED = 10_000
+_MOST_LEARNT = 2000
 _LEAST_GAP = 0.04
 _STARTS = 6
 
@@ -64,17 +66,24 @@ def build_pack(job: ImportJob) -> dict[str, Any]:
     text = f"Flag if {best}."
     if len(text) > LONGEST_TEXT * 0.9:
         raise InvalidRequestError(f"{file}: its column names make rules too long. Shorten them.")
+    starts = _starts(file, sample, best, parts)
     splits: tuple[Split, ...] = get_args(Split)
     names = [f"{split}.jsonl" for split in splits] if parts[1:] else ["all.jsonl"] * len(splits)
     index = Index(
         subject=reading.subject,
         fields=incidents.fields,
         best_rule=text,
-        starts=_starts(file, sample, best, parts),
+        starts={
+            level: [[f"Flag if {c}." for c in checks] for checks in sets]
+            for level, sets in starts.items()
+        },
         parts=dict(zip(splits, names, strict=True)),
     )
     write_pack(job.folder, index, dict(zip(names, parts, strict=False)))
-    truth = incidents.violation
+    truth, opened = incidents.violation, parts[0].open
+    # Evenly spaced, since a part lists its violations first.
+    learnt = _search(opened.take(range(0, len(opened), 1 + len(opened) // _MOST_LEARNT)))
+    named = dict(zip(splits if parts[1:] else ["all splits"], parts, strict=True))
     return {
         "rows": len(incidents),
         "violations": int(truth.sum()),
@@ -88,6 +97,7 @@ def build_pack(job: ImportJob) -> dict[str, Any]:
         else f"{len(parts[0].scored)}, which the three splits share, since the file is small",
         "best rule": text,
         "its f1": round(f1(best.holds(incidents), truth), 3),
+        **prospects(named, any_of(starts["easy"][0]), best, learnt),
     }
 
 
@@ -95,9 +105,9 @@ def _distinct(incidents: Incidents) -> list[Copies]:
     """In an order that the rows' content decides, so that the file's own order does not matter."""
     content = incidents.labels.get("content", [""] * len(incidents))
     groups: dict[bytes, Copies] = defaultdict(list)
+    rows = np.ascontiguousarray(np.nan_to_num(incidents.values, nan=np.inf).T, dtype="<f8")
     for row in np.argsort(~incidents.violation, kind="stable").tolist():
-        values = np.nan_to_num(incidents.values[:, row], nan=np.inf).astype("<f8").tobytes()
-        groups[hashlib.sha256(values + content[row].encode()).digest()].append(row)
+        groups[hashlib.sha256(rows[row].tobytes() + content[row].encode()).digest()].append(row)
     return [groups[digest] for digest in sorted(groups)]
 
 
@@ -138,7 +148,7 @@ def _check_signal(file: str, sample: Incidents) -> None:
 
 def _starts(
     file: str, sample: Incidents, best: Condition, parts: Sequence[Part]
-) -> dict[Difficulty, list[list[str]]]:
+) -> dict[Difficulty, list[Sequence[Check]]]:
     """The strongest crude rules that leave a gap, so that guessing one field earns nothing."""
     tops = [f1(best.holds(part.scored), part.scored.violation) for part in parts]
 
@@ -163,13 +173,13 @@ def _starts(
     sets = [checks for size in (3, 2) for checks in combinations(leading, size)]
     several = filter(leaves_a_gap, sorted(sets, key=strength, reverse=True))
 
-    def texts(frameworks: Sequence[Sequence[Check]]) -> list[list[str]]:
+    def strongest(frameworks: Sequence[Sequence[Check]]) -> list[Sequence[Check]]:
         floor = 0.9 * strength(frameworks[0])
-        return [[f"Flag if {c}." for c in each] for each in frameworks if strength(each) >= floor]
+        return [each for each in frameworks if strength(each) >= floor]
 
-    single = texts(list(zip(leading[:_STARTS])))
+    single = strongest(list(zip(leading[:_STARTS])))
     hard = list(islice(several, _STARTS))
-    return {"easy": single, "medium": single, "hard": texts(hard) if hard else single}
+    return {"easy": single, "medium": single, "hard": strongest(hard) if hard else single}
 
 
 def _nothing_to_learn(file: str) -> InvalidRequestError:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -16,11 +17,24 @@ from deskwork.families.policy.incidents.table import Field, Incidents, Numbers
 from deskwork.families.policy.language.tokens import normal
 
 _MOST_VALUES = 50
+_FEW_WORDS = 5
+_SAMPLE = 500
 _LONGEST_VALUE = 60
 _LONGEST_CONTENT = 400
 _LARGEST_NUMBER = 1e300
 _FREE_TEXT = "free text, shown as content"
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|row|no\.?|#))$|[a-z]I[dD]$")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid))$|[a-z]I[dD]$")
+# As often a measure, such as `risk_index`.
+_NUMBERING_NAME = re.compile(r"(?i)(^|[\W_])(key|index|row|no\.?|#)$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{{4}}"
+    rf"|\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\3\d\d|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}})(?:,?[T ]\d\d?:.{{2,30}})?",
+    re.I,
+)
+_NUMERAL = re.compile(r"[-+(]?[$€£]?\d[\d.,]{0,30}[%)]?")
+_WORDS = re.compile(r"[^\W\d_] [^\W\d_]")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "0"), False)
 
@@ -76,8 +90,10 @@ def _violations(
     truths = sum(meanings[cell] in (True, False) for cell in cells)
     yes_or_no = wanted in (True, False) and truths > 0.9 * len(cells)
     for line, cell in zip(table.lines, cells, strict=True):
-        if cell is None or (yes_or_no and isinstance(meanings[cell], str)):
-            problem = "the label is empty" if cell is None else f"{quote(cell)} is not yes or no"
+        # NA may be a region, but is never a verdict.
+        empty = cell in (None, "NA")
+        if empty or (yes_or_no and isinstance(meanings[cell], str)):
+            problem = "the label is empty" if empty else f"{quote(cell)} is not yes or no"
             place = f"{file}, row {line}, column {quote(name)}"
             raise InvalidRequestError(f"{place}: {problem}. Label the row, or delete it.")
     if wanted not in meanings.values():
@@ -91,19 +107,44 @@ def _unusable(name: str, cells: Sequence[Cell]) -> str | None:
     filled = [cell for cell in cells if cell is not None]
     if not filled:
         return "empty"
+    distinct = list(dict.fromkeys(filled))
     if not isinstance(filled[0], str):
-        distinct = [cell for cell in dict.fromkeys(filled) if isinstance(cell, int | float)]
-        whole = len(distinct) > _MOST_VALUES and all(number % 1 == 0 for number in distinct)
-        counts_rows = whole and all(after == before + 1 for before, after in pairwise(distinct))
-        if (whole and _ID_NAME.search(name)) or (counts_rows and len(distinct) > 0.9 * len(cells)):
-            return "an id"
-        return "constant" if len(distinct) == 1 and len(filled) == len(cells) else None
-    values = set(map(_folded, set(filled)))
-    if len(values) <= _MOST_VALUES and max(map(len, values)) <= _LONGEST_VALUE:
-        return "constant" if len(values) == 1 and len(filled) == len(cells) else None
+        if len(distinct) == 1 and len(filled) == len(cells):
+            return "constant"
+        return _numbering(name, cast(list[float], distinct), len(filled))
+    texts = cast(list[str], distinct)
+    if sum(1 for _ in filter(_DATE.fullmatch, texts[:_SAMPLE])) > 0.8 * len(texts[:_SAMPLE]):
+        return "dates"
+    values: set[str] = set()
+    for text in texts:
+        values.add(value := _folded(text))
+        if len(values) > _MOST_VALUES or len(value) > _LONGEST_VALUE:
+            return _why_no_category(cast(list[str], filled))
+    return "constant" if len(values) == 1 and len(filled) == len(cells) else None
+
+
+def _numbering(name: str, distinct: Sequence[float], filled: int) -> str | None:
+    if len(distinct) <= _MOST_VALUES or any(number % 1 for number in distinct):
+        return None
+    if len(distinct) > 0.9 * filled and all(b == a + 1 for a, b in pairwise(distinct)):
+        return "an id"
+    one_width = min(distinct) >= 1000 and len(str(min(distinct))) == len(str(max(distinct)))
+    like_ids = one_width or len(distinct) == filled
+    if _ID_NAME.search(name) or (_NUMBERING_NAME.search(name) and like_ids):
+        return "an id, by its name"
+    return None
+
+
+def _why_no_category(texts: Sequence[str]) -> str:
     # Spaces and letters both: a timestamp has a space too.
-    wordy = sum(bool(re.search(r"[^\W\d_] [^\W\d_]", str(cell))) for cell in filled)
-    return _FREE_TEXT if wordy > len(filled) / 2 else "an id, or has too many values"
+    if sum(1 for _ in filter(_WORDS.search, texts)) > len(texts) / 2:
+        return _FREE_TEXT
+    others = [text for text in texts if not _NUMERAL.fullmatch(text)]
+    if not others:
+        return "codes, since some have leading zeros"
+    if len(others) < len(texts) / 2 or len(set(others)) <= _FEW_WORDS:
+        return f"numbers mixed with text such as {quote(others[0])}; empty those cells to keep it"
+    return "an id, or has too many values"
 
 
 def _check_names(file: str, names: Sequence[str]) -> None:
@@ -128,8 +169,8 @@ def _column(file: str, name: str, cells: Sequence[Cell], table: Table) -> tuple[
         field = Field(name, "category", values=tuple(spellings[value] for value in places))
         codes = {c: np.nan if c is None else places[_folded(c)] for c in set(cells)}
         return field, np.array([codes[cell] for cell in cells], dtype=np.float64)
-    for line, cell in zip(table.lines, cells, strict=True):
-        if isinstance(cell, int | float) and not abs(cell) < _LARGEST_NUMBER:
+    for line, cell in zip(table.lines, cast(Sequence[float], cells), strict=True):
+        if cell and not abs(cell) < _LARGEST_NUMBER:
             raise InvalidRequestError(
                 f"{file}, row {line}, column {quote(name)}: {quote(cell)} is no usable number. "
                 "Mend it, or leave it empty."

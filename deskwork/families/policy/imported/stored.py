@@ -16,6 +16,7 @@ from deskwork.families.policy.incidents.table import Field, Incidents
 
 FORMAT = 1
 _INDEX = "policy.json"
+_LINE = json.JSONEncoder(separators=(",", ":"))
 
 
 class Index(BaseModel):
@@ -41,10 +42,10 @@ def write_pack(folder: Path, index: Index, parts: Mapping[str, Part]) -> None:
         with (folder / name).open("w", encoding="utf-8", newline="\n") as file:
             for side, incidents in (("open", part.open), ("scored", part.scored)):
                 content = incidents.labels.get("content", [""] * len(incidents))
-                for row in range(len(incidents)):
-                    head = [side, bool(incidents.violation[row]), content[row]]
-                    line = [*head, *incidents.attributes(row).values()]
-                    file.write(json.dumps(line, separators=(",", ":")) + "\n")
+                stored = zip(incidents.fields, incidents.values.tolist(), strict=True)
+                columns = [map(field.decode, values) for field, values in stored]
+                rows = zip(incidents.violation.tolist(), content, *columns, strict=True)
+                file.writelines(_LINE.encode([side, *row]) + "\n" for row in rows)
 
 
 def read_pack(data: Data, split: Split) -> tuple[Index, Part]:
