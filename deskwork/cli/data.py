@@ -89,6 +89,10 @@ def import_pack(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a pack of that name.")
     ] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option(help="Of the text files, such as cp1251. Default: UTF-8, UTF-16 or cp1252."),
+    ] = None,
     as_json: JsonFlag = False,
     ray: RayFlag = None,
     _help: Annotated[
@@ -102,7 +106,7 @@ def import_pack(
     chosen = catalog_of(context).family(family)
     sources, options = _split_options(chosen, paths)
     workers = None if ray is None else RayWorkers(ray)
-    pack = home_packs().build(chosen, sources, name, options, replace, workers)
+    pack = home_packs().build(chosen, sources, name, options, replace, workers, encoding)
     if as_json:
         print_json(_describe(pack))
         return

@@ -24,7 +24,7 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One JSON object or Parquet row of a corpus, or the `problem` that stands in its place."""
+    """One object or row of a corpus, or the `problem` that stands in its place."""
 
     where: str
     """The file and line, for messages."""
@@ -37,6 +37,9 @@ class Readers(Protocol):
 
     def table(self, path: Path) -> Table:
         """A CSV, TSV, JSON Lines or xlsx file."""
+
+    def document(self, path: Path) -> Any:
+        """A whole JSON or YAML file. A repeated key is refused."""
 
     def record_files(self, sources: Iterable[Path]) -> list[Path]:
         """The files of records among files and folders, in the same order on every machine."""

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from deskwork.core import Cell
@@ -16,7 +17,10 @@ _TRUTHS |= dict.fromkeys(("false", "no", "n", "0"), False)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "\\n", "<na>", "-", "--", "\u2013", "\u2014"}
 # Words that mean "missing" among numbers or booleans, but may be a category among words.
 _MISSING_VALUE = {"none", "nil", "?", ".", "n.a."}
-_CODE = re.compile(r"0[0-9]+")
+# And these only among many different numbers: beside a few, they are one more answer.
+_MISSING_NUMBER = {"unknown", "unk", "missing", "not known", "not available", "tbd", "n/k", "n.d."}
+_MANY = 50
+_ABBREVIATION = re.compile(r"[A-Z]{2,5}")
 _MOSTLY = 0.9
 
 
@@ -35,16 +39,23 @@ def _tidy(cell: Cell) -> Cell:
 
 
 class Column:
-    def __init__(self, file: str, name: str, cells: Iterable[Cell], lines: Sequence[int]) -> None:
+    """Each different cell is judged once, however often it stands."""
+
+    def __init__(self, file: str, name: str, cells: Sequence[Cell], lines: Sequence[int]) -> None:
         self._file, self._name, self._lines = file, name, lines
-        self._cells = [_tidy(cell) for cell in cells]
-        texts = dict.fromkeys(cell for cell in self._cells if isinstance(cell, str))
+        # As a key, True is 1.
+        self._cells = [str(cell).lower() if isinstance(cell, bool) else cell for cell in cells]
+        self._counts = Counter(self._cells)
+        self._tidied = {cell: _tidy(cell) for cell in self._counts}
+        texts = dict.fromkeys(cell for cell in self._tidied.values() if isinstance(cell, str))
         self._numbers = {text: found for text in texts if (found := read_number(text))}
-        self._values = [
-            None if isinstance(cell, str) and cell.lower() in _MISSING_VALUE else cell
-            for cell in self._cells
-        ]
-        self._filled = [value for value in self._values if value is not None]
+        many = sum(map(self._is_number, self._tidied.values())) > _MANY
+        missing = _MISSING_VALUE | _MISSING_NUMBER if many else _MISSING_VALUE
+        self._filled = {
+            cell: value
+            for cell, value in self._tidied.items()
+            if value is not None and not (isinstance(value, str) and value.lower() in missing)
+        }
 
     @cached_property
     def marks(self) -> dict[str, str]:
@@ -56,30 +67,49 @@ class Column:
         return proofs
 
     def cleaned(self, file_marks: set[str], delimiter: str | None) -> Sequence[Cell]:
+        meanings: Mapping[Cell, Cell]
         if self._is_numeric:
-            return self._as_numbers(file_marks, delimiter)
-        if self._is_boolean:
-            return [_TRUTHS.get(str(value).lower()) for value in self._values]
-        return [_as_text(cell) for cell in self._cells]
+            meanings = self._as_numbers(file_marks, delimiter)
+        elif self._is_boolean:
+            meanings = {cell: _TRUTHS[str(value).lower()] for cell, value in self._filled.items()}
+        else:
+            meanings = self._as_texts()
+        return list(map(meanings.get, self._cells))
 
     @cached_property
     def _is_boolean(self) -> bool:
         """Beside yes and no, 1 and 0 are truths too. Alone, they are numbers."""
-        words = {str(value).lower() for value in self._filled}
-        return words <= _TRUTHS.keys() and not words <= {"0", "1"}
+        values = self._filled.values()
+        truths = all(str(value).lower() in _TRUTHS for value in values)
+        return truths and not all(str(value) in ("0", "1") for value in values)
 
     @cached_property
     def _is_numeric(self) -> bool:
-        # Leading zeros mark a code, such as a postcode, which a number would mangle.
-        if not self._filled or self._is_boolean or any(map(_CODE.fullmatch, self._numbers)):
+        if not self._filled or self._is_boolean or self._is_codes():
             return False
-        return sum(map(self._is_number, self._filled)) / len(self._filled) >= _MOSTLY
+        numbers = sum(
+            self._counts[c] for c, value in self._filled.items() if self._is_number(value)
+        )
+        return numbers / sum(map(self._counts.__getitem__, self._filled)) >= _MOSTLY
+
+    def _is_codes(self) -> bool:
+        """Such as postcodes, which a number would mangle. A stray `07` among amounts is none."""
+        zeros = sum(text[0] == "0" and text[1:].isdigit() for text in self._numbers)
+        one_width = len(set(map(len, self._numbers))) == 1
+        return zeros > 0 and (one_width or zeros * _MANY > len(self._numbers))
 
     def _is_number(self, value: Cell) -> bool:
-        return value in self._numbers if isinstance(value, str) else not isinstance(value, bool)
+        return value in self._numbers if isinstance(value, str) else value is not None
 
-    def _as_numbers(self, file_marks: set[str], delimiter: str | None) -> list[Cell]:
-        for value in self._filled:
+    def _as_texts(self) -> dict[Cell, Cell]:
+        texts = {cell: str(value) for cell, value in self._tidied.items() if value is not None}
+        # Among EU and APAC, NA is North America.
+        if sum(1 for _ in filter(_ABBREVIATION.fullmatch, texts.values())) * 2 > len(texts):
+            texts |= {cell: "NA" for cell in self._tidied if str(cell).strip() == "NA"}
+        return dict(texts)
+
+    def _as_numbers(self, file_marks: set[str], delimiter: str | None) -> dict[Cell, Cell]:
+        for value in self._filled.values():
             if not self._is_number(value):
                 raise self._refuse(
                     value, "is not a number, as the rest are. Write a number, or leave it empty."
@@ -95,7 +125,7 @@ class Column:
             text: self._choose(text, readings, marks, delimiter)
             for text, readings in self._numbers.items()
         }
-        return [numbers[value] if isinstance(value, str) else value for value in self._values]
+        return {c: numbers[v] if isinstance(v, str) else v for c, v in self._filled.items()}
 
     def _choose(self, text: str, found: Readings, marks: set[str], delimiter: str | None) -> Cell:
         if marks == {","}:
@@ -110,13 +140,8 @@ class Column:
         )
 
     def _refuse(self, value: Cell, cause: str) -> InvalidRequestError:
-        line = next(n for n, cell in zip(self._lines, self._values, strict=True) if cell is value)
+        cell = next(cell for cell, tidied in self._tidied.items() if tidied == value)
+        line = self._lines[self._cells.index(cell)]
         return InvalidRequestError(
             f"{self._file}, row {line}, column {quote(self._name)}: {quote(value)} {cause}"
         )
-
-
-def _as_text(cell: Cell) -> str | None:
-    if cell is None:
-        return None
-    return str(cell).lower() if isinstance(cell, bool) else str(cell)

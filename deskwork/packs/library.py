@@ -54,12 +54,14 @@ class Packs:
         options: Mapping[str, Any] | None = None,
         replace: bool = False,
         workers: ProcessWorkers | None = None,
+        encoding: str | None = None,
     ) -> Pack:
         """Import `sources`. A failure leaves no half-made pack, and an earlier one untouched.
 
         If the family's import is resumable, the same call goes on from where it was interrupted.
         """
         settled = _read_options(family, options or {})
+        readers = FileReaders(encoding)
         self.target(name, replace)
         if not sources:
             raise InvalidRequestError("Name at least one file or folder to import.")
@@ -67,12 +69,12 @@ class Packs:
             if not source.exists():
                 raise InvalidRequestError(f"There is no file or folder at {source}.")
 
-        job = fingerprint(family, sources, settled) if family.resumable_import else None
+        job = fingerprint(family, sources, settled, encoding) if family.resumable_import else None
         with self.reserve(name, replace) as target:
             # Workers first: a mistyped cluster address must not discard an interrupted import.
             with workers or ProcessWorkers() as started, staged(target, job) as draft:
                 summary = family.build_pack(
-                    ImportJob(tuple(sources), draft, settled, started, FileReaders())
+                    ImportJob(tuple(sources), draft, settled, started, readers)
                 )
                 manifest = Manifest(
                     format=FORMAT,
@@ -80,7 +82,10 @@ class Packs:
                     family_version=family.version,
                     created=datetime.now(UTC),
                     files=list_files(draft),
-                    summary=dict(summary),
+                    summary={
+                        **summary,
+                        **({"read as": readers.readings} if readers.readings else {}),
+                    },
                 )
                 (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
             return Pack.load(target)

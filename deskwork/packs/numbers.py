@@ -12,6 +12,8 @@ _DRESSED = re.compile(
     rf"(?P<sign>[-+]?)(?:[{_CURRENCY}] ?)?(?P<late_sign>-?)(?P<digits>[.,]?[0-9][0-9.,' ]*?)"
     rf"(?P<exponent>[eE][-+]?[0-9]{{1,3}})? ?(?:(?P<percent>%)|[{_CURRENCY}])?"
 )
+# Most cells. Three decimals are left out, since 1.234 may be thousands.
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.(?![0-9]{3}$)[0-9]{1,20})?")
 _LOOKALIKES = str.maketrans("\u2212\u2019\u00a0\u202f\u2009", "-'   ")
 _LONGEST = 60
 
@@ -33,6 +35,8 @@ class Readings(NamedTuple):
 
 
 def read_number(text: str) -> Readings | None:
+    if plain := _PLAIN.fullmatch(text):
+        return Readings(settle(float(text)), None) if plain[1] else Readings(int(text), int(text))
     text = text.translate(_LOOKALIKES)
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"

@@ -5,10 +5,9 @@ import io
 import json
 import re
 import warnings
-from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, time
-from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +16,14 @@ from pydantic_core import from_json
 from deskwork.core import Cell
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
-from deskwork.packs.json_stream import BrokenJsonError, split_document
+from deskwork.packs.record_formats import items_of
+from deskwork.packs.text import csv_reader, decode, read_bytes
 
-_DELIMITERS = "\t;,|"
-_SAMPLE_ROWS = 200
+_EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])', re.I)
+_PADDED_QUOTES = re.compile(r'("[^"]*+")(?: ++(?![^\t;,|\r\n]))?')
+_NOT_SPACE = re.compile(r"\S")
+# Every row gets a cell for every key, so keys that are ids would cost quadratic memory.
+_MOST_KEYS = 5000
 
 
 class Row(NamedTuple):
@@ -32,6 +35,7 @@ class Row(NamedTuple):
 class Sheet:
     rows: list[Row]
     """Those that are not blank."""
+    encoding: str
     delimiter: str | None = None
     named: bool = False
     """Whether the first row is known to be the header."""
@@ -41,98 +45,57 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def read_sheet(path: Path) -> Sheet:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InvalidRequestError(f"{path} cannot be read ({error.strerror}).") from None
-    if content.startswith(b"PK\3\4"):
+def read_sheet(path: Path, encoding: str | None) -> Sheet:
+    from filetype import archive_match
+
+    content = read_bytes(path)
+    if (kind := archive_match(content)) and kind.extension == "zip":
         return _read_workbook(path.name, content)
-    text = _decode(path.name, content)
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
-        return _read_json(path.name, text)
-    return _read_delimited(path.name, text)
-
-
-def _decode(name: str, content: bytes) -> str:
-    encoding = json.detect_encoding(content)
-    for candidate in (encoding, "cp1252") if encoding == "utf-8" else (encoding,):
-        try:
-            text = content.decode(candidate)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise InvalidRequestError(
-        f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx workbook. "
-        "Save it as CSV UTF-8 or as xlsx."
-    )
-
-
-def _read_delimited(name: str, text: str) -> Sheet:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _evenness(text, delimiter))
-    try:
-        return _split(name, text, delimiter)
-    except InvalidRequestError:
-        if delimiter == "\t":  # Many programs write TSV with no quoting at all.
-            return _split(name, text, delimiter, csv.QUOTE_NONE)
-        return _split(name, re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', text), delimiter)
-
-
-def _split(name: str, text: str, delimiter: str, quoting: Any = csv.QUOTE_MINIMAL) -> Sheet:
-    reader = _reader(text, delimiter, quoting=quoting, strict=True)
+    text, encoding = decode(path.name, content, encoding)
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+        return Sheet(_json_rows(path.name, text), encoding, named=True)
+    text = _PADDED_QUOTES.sub(itemgetter(1), _EXCEL_HINT.sub("", text))
+    reader = csv_reader(io.StringIO(text, newline=""), text, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
-            excel_hint = line == 1 and delimiter.join(cells).lower() == f"sep={delimiter}"
-            if not excel_hint:
-                rows.append(Row(line, cells))
+            rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
         raise InvalidRequestError(
-            f"{name}, row {line}: a quoted cell is not closed properly. End it with a quote just "
-            'before the separator, and write a quote inside it as "".'
+            f"{path.name}, row {line}: a quoted cell is not closed properly. End it with a quote "
+            'just before the separator, and write a quote inside it as "".'
         ) from None
-    return Sheet(_not_blank(rows), delimiter)
+    return Sheet(_not_blank(rows), encoding, reader.dialect.delimiter)
 
 
-def _reader(text: str, delimiter: str, **options: Any) -> Any:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
-
-
-def _evenness(text: str, delimiter: str) -> int:
-    """How many of the first rows this delimiter cuts to one width.
-
-    `csv.Sniffer` is misled by titles and decimal commas.
-    """
-    reader = _reader(text, delimiter)
-    widths = Counter(len(cells) for cells in islice(reader, _SAMPLE_ROWS) if len(cells) > 1)
-    return max(widths.values(), default=0)
-
-
-def _read_json(name: str, text: str) -> Sheet:
-    objects = []
-    try:
-        for line, piece in split_document(io.StringIO(text, newline=None)):
-            objects.append((line, _flattened(_json_object(f"{name}, row {line}", piece))))
-    except BrokenJsonError as error:
-        raise InvalidRequestError(f"{name}, row {error.line}: {error} Mend it.") from None
+def _json_rows(name: str, text: str) -> list[Row]:
+    """Not streamed, since ijson refuses the NaN that Python writes for an empty cell."""
+    objects, decoder, line, start, end = [], json.JSONDecoder(), 1, 0, 0
+    while following := _NOT_SPACE.search(text, end):
+        line, start = line + text.count("\n", start, following.start()), following.start()
+        try:
+            end = decoder.raw_decode(text, start)[1]
+            # This parser also refuses half an emoji, which no pack could store.
+            items = items_of(from_json(text[start:end]))
+        except (ValueError, RecursionError) as error:
+            raise InvalidRequestError(
+                f"{name}, row {line}: this is not JSON ({error}). Mend it."
+            ) from None
+        for row, item in enumerate(items, line):
+            if not isinstance(item, dict):
+                raise InvalidRequestError(
+                    f"{name}, row {row}: write one JSON object a row, not {quote(item)}."
+                )
+            objects.append((row, _flattened(item)))
     keys = list(dict.fromkeys(key for _, found in objects for key in found))
+    if len(keys) > _MOST_KEYS:
+        raise InvalidRequestError(
+            f"{name} has {len(keys):,} different keys, such as {quote(keys[-1])}. Write one "
+            "object a row, with the column names as its keys."
+        )
     rows = [Row(line, [_cell(found.get(key)) for key in keys]) for line, found in objects]
-    return Sheet([Row(1, list(keys)), *_not_blank(rows)], named=True)
-
-
-def _json_object(where: str, piece: str | None) -> dict[str, Any]:
-    try:
-        found = from_json(piece or "")
-    except ValueError as error:
-        cause = str(error).partition(" at line")[0] if piece else "too long"
-        raise InvalidRequestError(f"{where}: this is not JSON ({cause}). Mend it.") from None
-    if not isinstance(found, dict):
-        raise InvalidRequestError(f"{where}: write one JSON object a line, not {quote(found)}.")
-    return found
+    return [Row(1, list(keys)), *_not_blank(rows)]
 
 
 def _flattened(found: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -152,7 +115,7 @@ def _read_workbook(name: str, content: bytes) -> Sheet:
             f"{name} has data on several sheets ({', '.join(map(quote, tables))}). Hide or "
             "delete all but one, or save that one as CSV."
         )
-    return Sheet(sheets[tables[0]] if tables else max(sheets.values(), key=len, default=[]))
+    return Sheet(sheets[tables[0]] if tables else max(sheets.values(), key=len, default=[]), "xlsx")
 
 
 def _worksheets(name: str, content: bytes) -> dict[str, list[Row]]:

@@ -17,9 +17,12 @@ from deskwork.packs.format import MANIFEST
 from deskwork.packs.progress import note
 
 
-def fingerprint(family: Family[Any, Any], sources: Sequence[Path], options: BaseModel) -> str:
+def fingerprint(
+    family: Family[Any, Any], sources: Sequence[Path], options: BaseModel, encoding: str | None
+) -> str:
     """The same exactly when an import would do the same work."""
     digest = hashlib.sha256(f"{family.name} {family.version} {options.model_dump_json()}".encode())
+    digest.update((encoding or "").encode())
     for source in map(Path.resolve, sources):
         for file in files_under(source) if source.is_dir() else [source]:
             status = file.stat()

@@ -1,22 +1,23 @@
 """A spreadsheet as people save it, read as the table that they meant."""
 
 from collections import Counter
-from pathlib import Path
+from itertools import islice, zip_longest
 
 from deskwork.core import Cell, Table
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import fold, quote
 from deskwork.packs.columns import Column, plain
 from deskwork.packs.numbers import read_number
-from deskwork.packs.sheets import Row, Sheet, is_blank, read_sheet
+from deskwork.packs.sheets import Row, Sheet, is_blank
 
 _SAMPLE_ROWS = 200
+_SAMPLE_VALUES = 3
+_KINDS = {bool: "boolean", int: "number", float: "number", str: "text"}
 
 
-def read_table(path: Path) -> Table:
-    file, sheet = path.name, read_sheet(path)
+def read_table(file: str, sheet: Sheet) -> Table:
     start = _header_position(sheet)
-    end = -1 if sheet.rows and _is_totals(sheet.rows[-1], sheet.rows[:-1]) else None
+    end = -1 if sheet.rows[1:] and _is_totals(sheet.rows[-1], sheet.rows[:-1]) else None
     if len(sheet.rows[start:end]) < 2:
         raise InvalidRequestError(f"{file} has no rows of data. It needs a header, then rows.")
     header, *rows = sheet.rows[start:end]
@@ -24,13 +25,22 @@ def read_table(path: Path) -> Table:
         _check_widths(file, header, rows, sheet.delimiter)
     names = _column_names(file, header, rows)
     lines = [row.line for row in rows]
-    columns = [
-        Column(file, name, (_at(row, position) for row in rows), lines)
-        for name, position in names.items()
-    ]
+    cells = list(zip_longest(header.cells, *(row.cells for row in rows)))
+    columns = [Column(file, name, cells[at][1:], lines) for name, at in names.items()]
     marks = {mark for column in columns for mark in column.marks}
     cleaned = [column.cleaned(marks, sheet.delimiter) for column in columns]
     return Table(tuple(names), list(zip(*cleaned, strict=True)), lines)
+
+
+def describe(table: Table) -> dict[str, str]:
+    """Each column's type, missing count and first values."""
+    described = {}
+    for name, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
+        values = list(islice((c for c in dict.fromkeys(cells) if c is not None), _SAMPLE_VALUES))
+        kind = _KINDS[type(values[0])] if values else "empty"
+        samples = ", ".join(map(quote, values))
+        described[name] = f"{kind}, {cells.count(None)} missing: {samples or 'no values'}"
+    return described
 
 
 def _at(row: Row, position: int) -> Cell:

@@ -1,17 +1,15 @@
 """Reading what `--dataset` names: an export's folder, a file, or a data set on the Hub."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from deskwork.core import Split
 from deskwork.core.errors import InvalidRequestError
 from deskwork.datasets.rows import Row
+from deskwork.packs import FileReaders
 
 _JSON = (".jsonl", ".json")
-_TABLES = (".parquet", ".csv")
 
 
 def read_rows(source: str, split: Split, most: int | None = None, seed: int = 0) -> list[Row]:
@@ -34,36 +32,37 @@ def _all_rows(source: str, split: Split) -> Sequence[Row]:
         # An export keeps its unfinished work in hidden folders.
         files = [file for file in files if not str(file.relative_to(path)).startswith(".")]
         if files:
-            return [row for file in files for row in _json_rows(file)]
-    elif path.suffix in _JSON + _TABLES:
+            return [row for file in files for row in _file_rows(file)]
+    elif path.suffix.lower() in (*_JSON, ".parquet", ".csv"):
         if not path.is_file():
             raise InvalidRequestError(f"There is no file at {path}.")
-        if path.suffix in _JSON:
-            return list(_json_rows(path))
-        return _load(source, path.suffix[1:], data_files=str(path), split="train")
-    return _load(source, str(path) if path.exists() else source, split=split)
+        return list(_file_rows(path))
+    return _load(source, str(path) if path.exists() else source, split)
 
 
-def _json_rows(file: Path) -> Iterator[Row]:
-    try:
-        with file.open(encoding="utf-8-sig") as text:
-            if file.suffix == ".jsonl":
-                rows = [json.loads(line) for line in text if line.strip()]
-            else:
-                rows = json.load(text)
-    except ValueError as error:
-        raise InvalidRequestError(f"{file} is not valid {file.suffix[1:]}: {error}") from None
-    rows = rows.get("samples") if isinstance(rows, dict) else rows
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise InvalidRequestError(f"{file} should hold a list of objects, or one under samples.")
-    return iter(rows)
+def _file_rows(file: Path) -> Iterator[Row]:
+    if file.suffix.lower() == ".json":
+        rows = FileReaders().document(file)
+        rows = rows.get("samples") if isinstance(rows, dict) else rows
+        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+            raise InvalidRequestError(
+                f"{file} should hold a list of objects, or one under samples."
+            )
+        yield from rows
+    elif file.stat().st_size:
+        for record in FileReaders().records(file):
+            if record.content is None:
+                raise InvalidRequestError(f"{record.where}: {record.problem}")
+            # CSV writes a missing value as an empty one.
+            empty = {key: None for key, value in record.content.items() if value == ""}
+            yield record.content | empty if file.suffix.lower() == ".csv" else record.content
 
 
-def _load(source: str, name: str, **options: Any) -> Sequence[Row]:
+def _load(source: str, name: str, split: Split) -> Sequence[Row]:
     from datasets import load_dataset
 
     try:
-        rows: Sequence[Row] = load_dataset(name, **options)
+        rows: Sequence[Row] = load_dataset(name, split=split)
     except Exception as error:
         raise InvalidRequestError(f"Cannot load {source} as a path or a Hub id: {error}") from error
     return rows

@@ -10,11 +10,9 @@ import zipfile
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from deskwork.core.errors import InvalidRequestError
-from deskwork.packs import FileReaders, json_stream
+from deskwork.packs import FileReaders, record_formats
 
 READ = FileReaders()
 CASES = [{"id": n, "text": f"Café § {n}", "cites": [{"page": n}]} for n in range(5)]
@@ -54,6 +52,8 @@ FORMS = {
     "powershell.jsonl": LINES.decode().encode("utf-16"),
     "array.json": json.dumps(CASES),
     "array.jsonl": json.dumps(CASES, indent=2),
+    "indented.json": json.dumps(CASES, indent=2).encode("utf-16"),
+    "pages.json": "".join(json.dumps({"results": [c], "more": [{}]}, indent=1) for c in CASES),
     "jq.json": b"\n".join(ONE_A_FILE.values()),
     "page.json": json.dumps({"count": 5, "next": None, "results": CASES, "more": {}}, indent=1),
     "other-page.json": json.dumps({"facets": {}, "results": CASES}),
@@ -89,7 +89,6 @@ def test_parquet_rows_are_plain_json(tmp_path, read):
     assert ["damaged" in record.problem for record in read("cut.parquet", content[:-9])] == [True]
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -101,18 +100,46 @@ def test_parquet_rows_are_plain_json(tmp_path, read):
     ],
     ids=["cut", "bytes", "surrogate", "deep", "number"],
 )
-def test_a_bad_line_spoils_only_itself(read, name, line, cause):
-    found = read(name, LINES + line + b"\n" + LINES)
+def test_a_bad_line_spoils_only_itself(read, line, cause):
+    found = read("a.jsonl", LINES + line + b"\n" + LINES)
     assert [record.content for record in found] == [*CASES, None, *CASES]
-    assert found[5].where.endswith(f"{name}, line 6")
+    assert found[5].where.endswith("a.jsonl, line 6")
     assert cause in found[5].problem
 
 
-def test_a_line_too_long_to_hold_is_passed(read, monkeypatch):
-    monkeypatch.setattr(json_stream, "LONGEST", 100)
-    found = read("a.jsonl", b'{"text": "' + b"x" * 500 + b'"}\n' + LINES)
+def test_a_record_too_long_to_hold_is_passed(read, monkeypatch):
+    monkeypatch.setattr(record_formats, "LONGEST", 100)
+    long = b'{"text": "' + b"x" * 500 + b'"}\n'
+    found = read("a.jsonl", long + LINES)
     assert [record.content for record in found] == [None, *CASES]
     assert found[1].where.endswith("line 2")
+    assert [record.content for record in read("a.json", LINES + long)] == [*CASES, None]
+
+
+def test_a_record_of_a_document_is_named_by_its_first_line(read):
+    found = read("a.json", json.dumps([{"a": 1, "results": [2.5]} | {"id": 1}, {}], indent=1))
+    assert [(record.where[-6:], record.content) for record in found] == [
+        ("line 2", {"a": 1, "results": [2.5], "id": 1}),
+        ("line 9", {}),
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
+def test_a_corpus_may_name_its_encoding(tmp_path, name):
+    text = "text\nсуд\n" if name == "a.csv" else '{"text": "суд"}'  # noqa: RUF001
+    (tmp_path / name).write_bytes(text.encode("cp1251"))
+    assert "--encoding" in next(READ.records(tmp_path / name)).problem
+    assert next(FileReaders("cp1251").records(tmp_path / name)).content == {"text": "суд"}
+
+
+def test_a_bad_csv_row_spoils_only_itself(read):
+    found = read("a.csv", 'id,text\n1,"a\nb"\n2\n\n3,"c"d\n4,e\n')
+    assert [(record.where[-1], record.content) for record in found] == [
+        ("2", {"id": "1", "text": "a\nb"}),
+        ("4", None),
+        ("6", None),
+        ("7", {"id": "4", "text": "e"}),
+    ]
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])
@@ -127,7 +154,9 @@ def test_a_cut_file_gives_what_it_has_and_says_where_it_ends(read, compress):
 
 def test_broken_documents_are_named(read):
     *good, last = read("a.json", json.dumps(CASES, indent=1)[:-20])
-    assert (len(good), last.problem) == (4, "The JSON is cut short. The rest is skipped.")
+    assert len(good) == 4
+    assert "premature EOF). The rest is skipped" in last.problem
+    assert "nested too deeply" in read("a.json", "[" * 5000)[0].problem
     assert "damaged" in read("a.zip", FORMS["volume.zip"][:-30])[0].problem
     assert "empty" in read("a.json", "")[0].problem
     assert "not JSON" in read("a.json", "<html>Not found</html>")[0].problem
@@ -137,18 +166,6 @@ def test_a_damaged_member_does_not_end_its_zip(read):
     found = read("a.zip", FORMS["volume.zip"].replace(b'"id": 1', b'"id": 7'))
     assert [record.content for record in found] == [CASES[0], None, *CASES[2:]]
     assert found[1].where.endswith("a.zip/json/1.json")
-
-
-@settings(max_examples=25)
-@given(
-    st.lists(st.dictionaries(st.text(max_size=3), st.text() | st.integers() | st.booleans())),
-    st.integers(1, 9),
-)
-def test_an_array_reads_the_same_wherever_the_buffer_ends(objects, chunk):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_stream, "_CHUNK", chunk)
-        pieces = json_stream.split_document(io.StringIO(json.dumps(objects, indent=1)))
-        assert [json.loads(piece) for _, piece in pieces] == objects
 
 
 @pytest.mark.parametrize("shape", ["[%s]", '{"count": 1, "results": [%s]}'])
@@ -163,8 +180,15 @@ def test_one_long_line_is_never_held_whole(tmp_path, shape):
 
 
 def test_a_folder_gives_its_record_files_once_and_in_order(tmp_path):
-    wanted = ["a/1.zip", "a/2.JSON", "b.jsonl.xz"]
-    for name in [*wanted, "notes.md", "edges.csv.gz", ".git/x.json", "VolumesMetadata.json"]:
+    wanted = ["a/1.zip", "a/2.JSON", "b.jsonl.xz", "opinions-2025-07-02.csv.bz2"]
+    for name in [
+        *wanted,
+        "notes.md",
+        "edges.csv.gz",
+        "dockets-2025-07-02.csv.bz2",
+        ".git/x.json",
+        "VolumesMetadata.json",
+    ]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a" / "loop").symlink_to(tmp_path)

@@ -27,6 +27,8 @@ SAVED = {
     "trailing.csv": CLEAN.replace("\n", ",\n"),
     "pandas.csv": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
     "lines.jsonl": "\n\n".join(map(json.dumps, OBJECTS)).replace(": 5,", ": 5.0,"),
+    "nan.json": json.dumps(OBJECTS).replace("null", "NaN"),
+    "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "array.json": json.dumps(OBJECTS, indent=2),
 }
 
@@ -79,6 +81,14 @@ def test_a_workbook_gives_its_one_sheet_of_data(tmp_path):
         (["1.234", "1e3"], [1.234, 1000]),
         (["12345678901234567891", "?"], [12345678901234567891, None]),
         (["01234", "90210"], ["01234", "90210"]),
+        (["07", "12", "100"], ["07", "12", "100"]),
+        (["07", *map(str, range(60, 120))], [7, *range(60, 120)]),
+        (["01234", *map(str, range(90210, 90290))], ["01234", *map(str, range(90210, 90290))]),
+        (["Unknown", *map(str, range(60))], [None, *range(60)]),
+        (["unknown", "1", "2"], ["unknown", "1", "2"]),
+        (["NA", "EU", "N/A"], ["NA", "EU", None]),
+        (["NA", "red", "blue"], [None, "red", "blue"]),
+        (["NA", "YES", "NO"], [None, True, False]),
         (["1", "0"], [1, 0]),
         (["1", "no"], [True, False]),
         (["none", "some", "5"], ["none", "some", "5"]),
@@ -88,6 +98,20 @@ def test_a_workbook_gives_its_one_sheet_of_data(tmp_path):
 def test_a_column_is_read_as_a_whole(read, cells, values):
     table = read("k\tv\n" + "".join(f"a\t{cell}\n" for cell in cells))
     assert repr([row[1] for row in table.rows]) == repr(values)
+
+
+@pytest.mark.parametrize(
+    "cell", ["Größe Köln €", "été où", "«\xa0été au café\xa0»", "São João não"]
+)
+def test_windows_text_is_read_however_many_accents_it_has(read, cell):
+    table = read(("a;b\n" + f"{cell};1\n" * 99).encode("cp1252"))
+    assert table.rows[0] == (cell.replace("\xa0", " "), 1)
+
+
+def test_one_accent_and_one_stray_byte_in_a_long_file_are_refused(read):
+    rows = b"plain,1\n" * 3000
+    with pytest.raises(InvalidRequestError, match="stray bytes"):
+        read(b"a,b\n" + rows + "café,1\n".encode() + rows + b"\xe9,1\n")
 
 
 def test_lines_count_blank_rows_and_breaks_inside_cells(read):
@@ -114,16 +138,18 @@ def test_nested_objects_become_columns(read):
         ('a,b\nx,1\n"y,2\nz,3\n', "row 3: a quoted cell is not closed"),
         ("0,0,5\n1,2,3\n", "row 1 holds numbers, not column names"),
         ('{"a": 1}\n{"a": 2}\n{"a": \n', "row 3: this is not JSON"),
+        ("{}", "no rows of data"),
+        ("".join(f'{{"id{n}": 1}}' for n in range(5001)), "5,001 different keys"),
         ("a,b\n", "no rows of data"),
         ("", "no rows of data"),
-        (b"\xd0\xcf\x11\xe0\0\0\x81", "Save it as CSV UTF-8 or as xlsx"),
+        (b"\xd0\xcf\x11\xe0\0\0\x81", "is no text. Save it as UTF-8"),
         (b"PK\3\4 cut short", "cannot be read as an xlsx workbook"),
     ],
     ids=lambda value: ascii(value)[:20],
 )
 def test_an_unusable_file_names_the_row_and_the_cause(read, content, message):
     with pytest.raises(InvalidRequestError, match=message):
-        read(content)
+        read(content, "t.jsonl" if content[:1] == "{" else "t.csv")
 
 
 def test_a_real_table(shared_data):

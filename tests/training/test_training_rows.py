@@ -104,8 +104,8 @@ def test_plain_text_rows_become_messages(tmp_path):
     [
         (Sft, None, "There is no file"),
         (Sft, "", "holds no rows"),
-        (Sft, '{"prompt": ', "not valid jsonl"),
-        (Sft, "[1]", "list of objects"),
+        (Sft, '{"prompt": ', "line 1: This is not JSON"),
+        (Sft, "[1]", "Expected a JSON object"),
         (Sft, '{"text": "hello"}', "has only text"),
         (Sft, '{"messages": [{"role": "user", "content": "hello"}]}', "no reply"),
         (Sft, '{"prompt": [1], "completion": "4"}', "neither text nor messages"),

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from math import ceil
 from pathlib import Path
 from typing import Annotated, Self
 
-import yaml
 from pydantic import Field, PositiveInt, model_validator
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.evaluation import Summary
 from deskwork.evaluation.files import check_format
+from deskwork.packs import FileReaders
 from deskwork.training.config import LIVE_SAMPLES, DataSource, Grpo, Options, Phase, Positive, Sft
 from deskwork.training.folder import FORMAT
 from deskwork.training.rows import training_tasks
@@ -93,12 +92,11 @@ class Curriculum(Options):
 
     @classmethod
     def load(cls, source: str = SHIPPED) -> Self:
-        path = Path(source)
-        file = files(__package__) / f"{SHIPPED}.yaml" if source == SHIPPED else path
+        path = Path(__file__).with_name(f"{SHIPPED}.yaml") if source == SHIPPED else Path(source)
         try:
-            content = yaml.safe_load(file.read_bytes())
-        except (OSError, yaml.YAMLError) as error:
-            raise InvalidRequestError(f"Cannot read the plan {source}: {error}") from None
+            content = FileReaders().document(path)
+        except InvalidRequestError as error:
+            raise InvalidRequestError(f"Cannot read the plan: {error}") from None
         if not isinstance(content, dict):
             raise InvalidRequestError(f"The plan {source} should be a mapping with stages in it.")
         if isinstance(found := content.get("format"), int):

@@ -185,7 +185,7 @@ def test_a_bad_task_is_refused_by_file_key_and_cause(build, task, message):
         ({"k.json": '{"cards": 1, "cards": 2}'}, "'cards' stands twice"),
         ({"t.json": {"check": "structure", "customer": {"story": "\ud83d"}}}, "customer.story"),
         ({"k.json": "[" * 100_000}, "nested too deeply"),
-        ({"k.yaml": "about: caf\xe9\n".encode("cp1252")}, "Save it as UTF-8"),
+        ({"k.yaml": b"about: caf\x81\n"}, "Save it as UTF-8"),
         ({"a.yaml": KNOWLEDGE, "b.yaml": KNOWLEDGE}, "are both knowledge bases"),
     ],
 )

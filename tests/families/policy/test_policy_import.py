@@ -129,6 +129,37 @@ def test_ids_constants_and_free_text_are_no_fields(build):
     assert seen.data_corpus[0].content in seen.text
 
 
+def test_a_column_is_left_out_with_its_real_cause(build):
+    extras = {
+        "order no": (lambda n: 50_000 + n * 7919 % 150, "an id, by its name"),
+        "zip": (lambda n: f"{n * 37:05}", "codes, since some have leading zeros"),
+        "weight": (
+            lambda n: n * 3 if n % 5 else "heavy",
+            "numbers mixed with text such as 'heavy'",
+        ),
+        "opened": (lambda n: f"{n % 9 + 1}/3/2024 10:15", "dates"),
+        "closed": (lambda n: f"{n % 9 + 1}-Mar-24", "dates"),
+    }
+    rows = [[*row, *(cell(n) for cell, _ in extras.values())] for n, row in enumerate(claims())]
+    left_out = build(rows, [*HEADER, *extras]).manifest.summary["left out"]
+    for name, (_, cause) in extras.items():
+        assert f"{name} ({cause}" in left_out
+
+
+def test_the_summary_tells_a_real_gap_from_noise(build):
+    clean = build(claims(1000)).manifest.summary
+    assert all("exceeds the noise" in gap for gap in clean["gap"].values())
+    assert clean["a learner"].startswith("can close the gap")
+
+    rng, rows = Random(1), claims(1000)
+    for row in rows:
+        risk = 0.7 * (row[1] / 900) ** 2 + 0.1 * (row[3] == "no") + 0.1 * (row[4] == "Sud")
+        row[-1] = "yes" if rng.random() < risk else "no"
+    noisy = build(rows).manifest.summary
+    assert "is within the noise" in noisy["gap"]["train"]
+    assert noisy["a learner"].startswith("cannot close the gap")
+
+
 def test_no_row_is_both_shown_and_scored_nor_in_two_splits(build):
     rows = claims(700)
     copies = [[f"D{number}", *row[1:]] for number, row in enumerate(rows[:300])]
@@ -160,6 +191,7 @@ def noise():
         ({"label": "fruad"}, "Unknown column 'fruad'. Nearest: fraud"),
         ({"positive": "maybe"}, "Unknown label 'maybe'"),
         ({"rows": with_cell(5, "")}, "row 42, column 'fraud': the label is empty"),
+        ({"rows": with_cell(5, "NA")}, "row 42, column 'fraud': the label is empty"),
         ({"rows": with_cell(5, "unsure")}, "row 42, column 'fraud': 'unsure' is not yes or no"),
         ({"rows": with_cell(1, "lots")}, "row 42"),
         ({"rows": claims(20) * 10}, "has 20 different rows"),

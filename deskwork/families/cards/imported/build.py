@@ -1,7 +1,6 @@
 """Building a pack from a knowledge base and task files. Every task is solved on the way in."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel, Field
 from deskwork.core import ImportJob
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
-from deskwork.families.cards.imported.documents import find_documents, read_document, validated
+from deskwork.families.cards.imported.documents import find_documents, validated
 from deskwork.families.cards.library.cases import Case, consult
 from deskwork.families.cards.library.loading import FORMAT, PACK_FILE, Library, library_of
 from deskwork.families.cards.solver.pricing import TIE, price, total
@@ -29,7 +28,7 @@ class TaskFile(Entry):
 
 
 def build_pack(job: ImportJob) -> dict[str, Any]:
-    bases, cases = _read(find_documents(job.sources))
+    bases, cases = _read(job)
     if len(bases) > 1:
         first, second, *_ = bases
         raise InvalidRequestError(f"{first} and {second} are both knowledge bases. Import one.")
@@ -48,12 +47,12 @@ def build_pack(job: ImportJob) -> dict[str, Any]:
     return summary
 
 
-def _read(paths: Iterable[Path]) -> tuple[dict[Path, Knowledge], list[tuple[Path, Case]]]:
+def _read(job: ImportJob) -> tuple[dict[Path, Knowledge], list[tuple[Path, Case]]]:
     bases: dict[Path, Knowledge] = {}
     cases: list[tuple[Path, Case]] = []
     homes: dict[str, Path] = {}
-    for path in paths:
-        content = _as_mapping(read_document(path), path)
+    for path in find_documents(job.sources):
+        content = _as_mapping(job.read.document(path), path)
         if "tasks" in content:
             for case in validated(TaskFile, {"tasks": content.pop("tasks")}, path).tasks:
                 if case.id in LEVELS or case.id in homes:

@@ -1,13 +1,10 @@
-"""Reading users' JSON and YAML, with errors that name the file, the key and the cause."""
+"""Finding and checking users' JSON and YAML, with errors that name the file, key and cause."""
 
-import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -34,34 +31,10 @@ def find_documents(sources: Iterable[Path]) -> list[Path]:
         paths = sorted(_documents_under(source)) if source.is_dir() else [source]
         if not paths:
             raise InvalidRequestError(f"{source} holds no JSON or YAML file.")
+        if paths[0].suffix.lower() not in _SUFFIXES:
+            raise InvalidRequestError(f"{source}: the name should end in .json, .yaml or .yml.")
         found |= {path.resolve(): path for path in paths}
     return list(found.values())
-
-
-def read_document(path: Path) -> Any:
-    """Both parsers would keep only the last of two equal keys, so a repeated key is refused."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InvalidRequestError(f"{path}: the name should end in .json, .yaml or .yml.")
-    try:
-        content = path.read_bytes()
-        if path.suffix.lower() == ".json":
-            return json.loads(content, object_pairs_hook=_without_repeats)
-        _refuse_repeats(yaml.compose(content, yaml.SafeLoader), set())
-        return yaml.safe_load(content)
-    except OSError as error:
-        cause = f"it cannot be read ({error.strerror})"
-    except (UnicodeDecodeError, yaml.reader.ReaderError):
-        cause = "it is not UTF-8 text. Save it as UTF-8"
-    except json.JSONDecodeError as error:
-        cause = f"line {error.lineno}: it is not JSON ({error.msg})"
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = f"line {line}: it is not plain YAML ({error.problem})"
-    except RecursionError:
-        cause = "it is nested too deeply"
-    except ValueError as error:
-        cause = str(error)
-    raise InvalidRequestError(f"{path}: {cause}.")
 
 
 def validated(model: type[EntryT], content: Any, path: Path) -> EntryT:
@@ -81,31 +54,6 @@ def _documents_under(folder: Path) -> Iterator[Path]:
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if path.suffix.lower() in _SUFFIXES and path.is_file() and not hidden:
             yield path
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"the key {quote(key)} stands twice in one object")
-    return dict(pairs)
-
-
-def _refuse_repeats(node: yaml.Node | None, seen: set[int]) -> None:
-    if id(node) in seen:
-        return
-    seen.add(id(node))
-    if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _refuse_repeats(item, seen)
-    elif isinstance(node, yaml.MappingNode):
-        keys = set()
-        for key, item in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in keys:
-                    line = key.start_mark.line + 1
-                    raise ValueError(f"line {line}: the key {quote(key.value)} stands twice")
-                keys.add(key.value)
-            _refuse_repeats(item, seen)
 
 
 def _explain(model: type[Entry], content: Any, problem: ErrorDetails) -> str:
