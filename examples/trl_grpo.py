@@ -47,4 +47,4 @@ config = GRPOConfig(
     bf16=False,
     save_strategy="no",
 )
-GRPOTrainer(MODEL, args=config, processing_class=tokenizer, **parts).train()
+desk.patch_trainer(GRPOTrainer(MODEL, args=config, processing_class=tokenizer, **parts)).train()

@@ -102,3 +102,8 @@ def serving(app, settings):
 def unused_url():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return f"http://127.0.0.1:{probe.getsockname()[1]}"
+
+
+def live_sessions(server):
+    metrics = server.get("/metrics").text.splitlines()
+    return sum(float(line.split()[-1]) for line in metrics if line.startswith("deskwork_live_sess"))

@@ -21,6 +21,7 @@ from deskwork.cli.main import app
 from deskwork.client import DeskworkEnv
 from deskwork.plugins import load_catalog
 
+import scripted_samplers
 from scripted_trainer import ScriptedTrainer, in_turn
 from support import LOOK
 
@@ -37,6 +38,7 @@ OWN = OneReply(
 class Script:
     task_id: str
     calls: list
+    score: float
 
     @property
     def keys(self):
@@ -144,15 +146,15 @@ def mint(script, url):
     return adapter(adapter.sample(SEED).text, script.replies[0]).score
 
 
-@pytest.mark.parametrize(
-    ("task_id", "detour", "score"),
-    [("cards/easy", [], 0.99), ("own", [], 0.745), ("207", [LOOK] * 4, 0.95)],
+@pytest.fixture(
+    params=[("cards/easy", [], 0.99), ("own", [], 0.745), ("207", [LOOK] * 4, 0.95)],
+    ids=lambda case: case[0],
 )
-def test_every_adapter_and_transport_gives_the_same_score(
-    task_id, detour, score, serve, monkeypatch
-):
+def script(request, monkeypatch):
+    """The reference's actions, after a detour."""
     monkeypatch.setenv("DESKWORK_FAMILY", f"{__name__}:OWN")
-    server, script = serve(load_catalog()), Script(task_id, list(detour))
+    task_id, detour, score = request.param
+    script = Script(task_id, list(detour), score)
     episode = make(**script.keys)
     for call in detour:
         episode.step(call)
@@ -161,13 +163,30 @@ def test_every_adapter_and_transport_gives_the_same_score(
         script.calls.append({"tool": arguments.pop("action_type"), "args": arguments})
         episode.step(script.calls[-1])
     assert episode.observation.score == score
+    return script
 
+
+@pytest.mark.parametrize("trainer", scripted_samplers.TRAINERS)
+def test_the_large_trainers_give_the_same_score(trainer, script, serve, tmp_path):
+    reply, instances = (
+        scripted_samplers.in_turn(script.replies),
+        {"first_seed": SEED, "split": SPLIT},
+    )
+    for url in (None, serve(load_catalog()).url):
+        job = scripted_samplers.Job(
+            tmp_path, script.task_id, reply, env_url=url, instances=instances
+        )
+        assert [played.reward for played in trainer(job)] == [script.score] * 2
+
+
+def test_every_adapter_and_transport_gives_the_same_score(script, serve):
+    server = serve(load_catalog())
     transports = [http, grader, flat_socket, our_client, openenv_client, official_mcp, openenv_mcp]
     adapters = [gym, trl_tools, trl_rollout]
-    if episode.setup.task.one_reply:
+    if make(**script.keys).setup.task.one_reply:
         transports += [evaluate]
         adapters += [trl_reward, mint]
     scores = {play.__name__: play(script, server) for play in (*transports, terminal)}
     scores |= {f"{play.__name__} in process": play(script, None) for play in adapters}
     scores |= {f"{play.__name__} on a server": play(script, server.url) for play in adapters}
-    assert scores == dict.fromkeys(scores, score)
+    assert scores == dict.fromkeys(scores, script.score)

@@ -1,1 +1,1 @@
-"""Deskwork's tasks in the shapes that trainers expect: `gym`, `mint` and `trl`."""
+"""Deskwork's tasks in the shapes that trainers expect. There is a module for each trainer."""

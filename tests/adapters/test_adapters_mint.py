@@ -147,6 +147,18 @@ def test_a_task_finds_the_instance_behind_a_rendered_prompt(sums):
         sums("What is 1 + 1?", "2")
 
 
+def test_a_task_is_given_the_special_tokens_that_mark_thinking(sums):
+    class Marking(Letters):
+        def decode(self, tokens, skip_special_tokens=False):
+            text = super().decode(tokens, skip_special_tokens)
+            marks = ("", "") if skip_special_tokens else ("[THINK]", "[/THINK]")
+            return text.replace("\x01", marks[0]).replace("\x02", marks[1])
+
+    sums.tokenizer, sample = Marking(), sums.sample(0)
+    reply = f"\x017\x02{right_answer(sample.prompt.user)}{END}"
+    assert sums(sample.text, LETTERS.encode(reply)).score == 0.99
+
+
 def test_a_task_of_several_steps_is_refused():
     with pytest.raises(InvalidRequestError, match="takes several steps"):
         TaskAdapter("12")

@@ -31,7 +31,7 @@ from deskwork.rollouts.conversation import Conversation, Reply
 
 from quiz import right_answer
 from scripted_trainer import END, Letters, ScriptedTrainer, in_turn
-from support import LOOK, SOLUTIONS, eventually, unused_url
+from support import LOOK, SOLUTIONS, eventually, live_sessions, unused_url
 
 REPLIES = [json.dumps(action) for action in SOLUTIONS[12]]
 
@@ -46,11 +46,6 @@ def env_url(request, monkeypatch):
 
 def columns(rows):
     return {key: [row[key] for row in rows] for key in rows[0]}
-
-
-def live_sessions(server):
-    metrics = server.get("/metrics").text.splitlines()
-    return sum(float(line.split()[-1]) for line in metrics if line.startswith("deskwork_live_sess"))
 
 
 def play(reply, env_url=None, **limits):
@@ -215,3 +210,25 @@ def test_an_episode_stops_before_it_outgrows_the_context():
     assert len(played["prompt_ids"][0] + played["completion_ids"][0]) <= 3000
     with pytest.raises(InvalidRequestError, match="only 100 leave room"):
         play(str, max_tokens=300)
+
+
+def test_a_sampling_mask_that_trl_would_drop_is_refused():
+    trainer = ScriptedTrainer(str)
+    trainer._generate_single_turn = lambda *arguments: ([[7]], [[-0.5]], [[[7, 8]]])
+    with pytest.raises(InvalidRequestError, match="patch_trainer"):
+        rollout_func()([row["prompt"] for row in episode_rows(12, 1)], trainer)
+
+
+def test_thinking_that_the_template_began_is_not_played_when_it_is_cut_off():
+    class Thinking(Letters):
+        def apply_chat_template(self, *arguments, **options):
+            return super().apply_chat_template(*arguments, **options) + "<think>\n"
+
+    def mistakes(reply):
+        trainer = ScriptedTrainer(lambda text: reply)
+        trainer.processing_class = Thinking()
+        prompts = [row["prompt"] for row in episode_rows(12, 1)]
+        return rollout_func(max_turns=1)(prompts, trainer)["episode_mistakes"]
+
+    assert mistakes(f"I might say {REPLIES[0]}") == [1]
+    assert mistakes(f"Yes.</think>{REPLIES[0]}{END}") == [0]

@@ -2,6 +2,8 @@
 
 import json
 import os
+import tomllib
+from importlib import metadata
 
 import pytest
 
@@ -10,6 +12,7 @@ from deskwork.adapters.trl import (
     environment_factory,
     episode_dataset,
     episode_reward,
+    patch_trainer,
     prompt_dataset,
     reward_function,
     rollout_func,
@@ -18,7 +21,7 @@ from deskwork.adapters.trl import (
 from deskwork.core.errors import FamilyError, InvalidRequestError
 from deskwork.families import BUILT_IN
 
-from support import SOLUTIONS
+from support import ROOT, SOLUTIONS
 
 pytestmark = pytest.mark.torch
 os.environ["TRL_EXPERIMENTAL_SILENCE"] = "1"
@@ -142,6 +145,53 @@ def test_rollout_func_trains_against_a_server_with_observations_masked(
     assert tokenizer.decode([*batch["prompt_ids"][best], *seen]) == tokenizer.apply_chat_template(
         messages, tokenize=False
     ).removesuffix("\n")
+
+
+def test_the_candidates_that_vllm_sampled_from_reach_the_loss(trainer_with):
+    trainer = trainer_with(
+        train_dataset=episode_dataset(12, 2),
+        rollout_func=rollout_func(max_turns=3),
+        reward_funcs=episode_reward,
+    )
+    script(trainer, *map(json.dumps, SOLUTIONS[12]))
+    sample = trainer._generate_single_turn
+
+    def with_top_k_of_2(*arguments):
+        replies, logprobs, _ = sample(*arguments)
+        return replies, logprobs, [[[token, token + 1] for token in reply] for reply in replies]
+
+    trainer._generate_single_turn = with_top_k_of_2
+    _, batch = train(patch_trainer(trainer))
+    real = batch["completion_mask"].bool()
+    tokens, sampled = batch["completion_ids"][real], batch["tool_mask"][real].bool()
+    first, second = batch["sampling_mask"][real].unbind(-1)
+    assert first.equal(tokens)
+    assert second[sampled].equal(tokens[sampled] + 1)
+    assert second[~sampled].unique().tolist() == [-1]
+
+
+def test_thinking_between_special_tokens_is_not_graded(trainer_with, tokenizer):
+    tokenizer.add_tokens(["[THINK]", "[/THINK]"], special_tokens=True)
+    rows = prompt_dataset("sum", 1)
+    trainer = trainer_with(train_dataset=rows, reward_funcs=reward_function())
+    script(trainer, f"[THINK]1[/THINK]{make('sum', seed=0).reference_action().answer}")
+    log, _ = train(patch_trainer(trainer))
+    assert log["reward"] == pytest.approx((0.99 + 0.01) / 2)
+
+
+def test_the_train_extra_admits_only_the_tested_trl_and_a_peft_that_it_supports():
+    from packaging.requirements import Requirement
+    from packaging.version import Version
+
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    ours = {each.name: each.specifier for each in map(Requirement, extras["train"])}
+    trl = Version(metadata.version("trl"))
+    assert trl in ours["trl"]
+    assert f"{trl.major}.{trl.minor + 1}" not in ours["trl"]
+    peft = next(each for each in map(Requirement, metadata.requires("trl")) if each.name == "peft")
+    assert next(iter(ours["peft"])).version in peft.specifier
 
 
 def test_environment_factory_trains_smollm2_through_the_fallback_template(

@@ -107,6 +107,16 @@ def test_grpo_through_a_server_learns_from_replies_and_not_from_tool_output(
     assert len(list(server.desk.journal.numbers())) >= 2
 
 
+def test_logged_completions_show_the_prompt_that_the_model_saw(train):
+    import pyarrow.parquet
+
+    logging = ("--trl", "log_completions=true", "--max-samples", 1)
+    assert train("grpo", *ON_VOWELS, *logging, *NO_TEST)[0] == 0
+    (table,) = Path("run").rglob("completions_*.parquet")
+    for prompt in pyarrow.parquet.read_table(table)["prompt"].to_pylist():
+        assert "Say word" in str(prompt)
+
+
 def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(train, monkeypatch):
     from deskwork.training.lora import backend
 

@@ -62,8 +62,8 @@ class TaskAdapter(RLAdapter):
         self.sample(first_seed)
 
     def __call__(self, prompt: Any, response: Any) -> Reward:
-        sample = sample_behind(Text.of(prompt, self.get_tokenizer), self._handed_out)
-        return self.reward(sample, Text.of(response, self.get_tokenizer))
+        asked, reply = (Text.of(given, self.get_tokenizer) for given in (prompt, response))
+        return self.reward(sample_behind(asked, self._handed_out), reply.with_marks(asked))
 
     def sample(self, seed: int) -> Sample:
         keys = {**self._keys, "seed": seed}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
+from deskwork.adapters.transcript import reply_text
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import quote
 
@@ -31,6 +32,12 @@ class Text(str):
         if self._tokens is not None:
             return list(self._tokens)
         return list(_required(self._get_tokenizer()).encode(str(self), add_special_tokens=False))
+
+    def with_marks(self, prompt: "Text") -> str:
+        """As the reply to `prompt`, with the special tokens that mark its thinking."""
+        if self._tokens is None:
+            return str(self)
+        return reply_text(self._get_tokenizer(), self._tokens, prompt._tokens or ())
 
     @property
     def length(self) -> int:

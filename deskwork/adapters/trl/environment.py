@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from deskwork.adapters.trl.datasets import Tasks, first_looks, instance_of
+from deskwork.adapters.rows import Tasks, first_looks, instance_of
+from deskwork.adapters.trl.datasets import BUILDERS
 from deskwork.adapters.trl.tools import tool_methods
 from deskwork.core import StepResult
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError
@@ -30,7 +31,7 @@ class ToolEnvironment:
 
     def reset(self, **row: Any) -> str:
         self._result = self._failure = None
-        self._result = self._env.reset(**instance_of(row))
+        self._result = self._env.reset(**instance_of(row, BUILDERS))
         return self._result.observation.text
 
     def get_reward(self) -> float:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from deskwork.adapters.trl.datasets import instance_of
+from deskwork.adapters.rows import instance_of
+from deskwork.adapters.trl.datasets import BUILDERS
 from deskwork.rollouts.conversation import Output
 from deskwork.rollouts.environments import INSTANCE_KEYS, host_at
 from deskwork.rollouts.reward import concurrently, score_reply
@@ -19,7 +20,7 @@ def reward_function(env_url: str | None = None) -> Callable[..., list[float]]:
     def deskwork(completions: Sequence[Output], **columns: Any) -> list[float]:
         def score(index: int) -> float:
             row = {key: columns[key][index] for key in INSTANCE_KEYS if key in columns}
-            return score_reply(host, instance_of(row), completions[index]).score
+            return score_reply(host, instance_of(row, BUILDERS), completions[index]).score
 
         return concurrently(score, range(len(completions)))
 

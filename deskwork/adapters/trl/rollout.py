@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
-from deskwork.adapters.trl.transcript import ChatFormat, Message, Transcript
+from deskwork.adapters.transcript import ChatFormat, Message, Transcript, reply_text
+from deskwork.adapters.trl.patch import is_patched
+from deskwork.adapters.turns import is_over
 from deskwork.core.errors import InvalidRequestError
 from deskwork.rollouts.environments import SyncEnv, host_at
 from deskwork.rollouts.reward import concurrently
@@ -21,15 +23,22 @@ class _Play:
             raise InvalidRequestError("rollout_func needs a data set from episode_dataset.")
         self.env = env
         self.result = env.reset(**json.loads(prompt[-1]["instance"]))
-        messages = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
-        messages[-1]["content"] += self.result.observation.text
-        self.transcript = Transcript(chat.opening(messages))
+        self.prompt = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
+        self.prompt[-1]["content"] += self.result.observation.text
+        self.transcript = Transcript(chat.opening(self.prompt))
+        # By its place in the completion, the tokens from which vLLM drew each sampled one.
+        self.candidates: dict[int, list[int]] = {}
         self.reply = ""
         self.mistakes = 0
 
     def step(self) -> None:
         self.result = self.env.step(self.reply)
         self.mistakes += self.result.observation.error is not None
+
+    def sampling_mask(self) -> list[list[int]]:
+        """As in TRL's tool loop, an observation's token is its own only candidate."""
+        tokens = enumerate(self.transcript.completion)
+        return [self.candidates.get(place, [token]) for place, token in tokens]
 
 
 def rollout_func(
@@ -44,13 +53,13 @@ def rollout_func(
     host = host_at(env_url)
 
     def rollout(prompts: Sequence[Messages], trainer: Any) -> dict[str, Any]:
-        chat = ChatFormat(trainer)
+        chat = ChatFormat(_tokenizer_of(trainer), trainer.chat_template_kwargs)
         with ExitStack() as stack:
             plays = [
                 _Play(stack.enter_context(closing(host.env().sync())), p, chat) for p in prompts
             ]
             _play_out(plays, trainer, chat, max_turns, max_tokens)
-        return {
+        played: dict[str, Any] = {
             "prompt_ids": [play.transcript.prompt for play in plays],
             "completion_ids": [play.transcript.completion for play in plays],
             "logprobs": [play.transcript.logprobs for play in plays] if trainer.use_vllm else None,
@@ -58,7 +67,11 @@ def rollout_func(
             "episode_score": [play.result.observation.score for play in plays],
             "episode_steps": [play.result.observation.step_count for play in plays],
             "episode_mistakes": [play.mistakes for play in plays],
+            "episode_prompt": [play.prompt for play in plays],
         }
+        if any(play.candidates for play in plays):
+            played["sampling_mask"] = [play.sampling_mask() for play in plays]
+        return played
 
     return rollout
 
@@ -91,10 +104,17 @@ def _play_out(
         # Processes generate together, so one that has finished samples a reply and drops it.
         contexts = [play.transcript.tokens for play in going] or [plays[0].transcript.prompt]
         # Private, but the one call that serves transformers and vLLM with the trainer's settings.
-        replies, logprobs, *_ = trainer._generate_single_turn(contexts, None, {}, 1)
+        replies, logprobs, candidates = trainer._generate_single_turn(contexts, None, {}, 1)
+        if candidates and not is_patched(trainer):
+            raise InvalidRequestError(
+                "With top_p, top_k or min_p the loss needs vLLM's sampling mask, which TRL takes "
+                "from no rollout_func. Call deskwork.adapters.trl.patch_trainer(trainer) first."
+            )
         for index, play in enumerate(going):
+            if candidates:
+                play.candidates.update(enumerate(candidates[index], len(play.transcript.mask)))
             play.transcript.add(replies[index], True, logprobs[index] if logprobs else ())
-            play.reply = chat.read(replies[index])
+            play.reply = reply_text(_tokenizer_of(trainer), replies[index], contexts[index])
         concurrently(_Play.step, going)
         going = [play for play in going if _continue(play, chat, max_turns, room)]
 
@@ -102,13 +122,17 @@ def _play_out(
 def _continue(play: _Play, chat: ChatFormat, max_turns: int | None, room: float) -> bool:
     """Show the model its latest observation, if it is to reply again."""
     seen, transcript = play.result.observation, play.transcript
-    if play.result.done or (max_turns is not None and seen.step_count >= max_turns):
+    if is_over(play.result, max_turns):
         return False
     between = chat.after_reply(transcript.completion, seen.text)
     if len(transcript.tokens) + len(between) > room:
         return False
     transcript.add(between, sampled=False)
     return True
+
+
+def _tokenizer_of(trainer: Any) -> Any:
+    return getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
 
 
 def _room_before_a_reply(trainer: Any, max_tokens: int | None) -> float:

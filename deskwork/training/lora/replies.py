@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from deskwork.adapters.transcript import reply_text
 from deskwork.rollouts.agent import PromptTooLongError
 from deskwork.rollouts.conversation import Message, Reply
 from deskwork.training.backend import Adapter
@@ -54,7 +55,7 @@ class Replier:
         sampled = output[:, batch["input_ids"].shape[1] :].tolist()
         for prompt, tokens in zip(prompts, sampled, strict=True):
             end = next((index for index, token in enumerate(tokens) if token in ends), None)
-            text = tokenizer.decode(tokens[:end], skip_special_tokens=True).strip()
+            text = reply_text(tokenizer, tokens[:end], prompt).strip()
             length = len(tokens) if end is None else end + 1
             replies.append(Reply(text, len(prompt), length, cut_off=end is None))
         return replies

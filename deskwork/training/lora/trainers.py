@@ -8,7 +8,7 @@ from typing import Any
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-from deskwork.adapters.trl import episode_reward, rollout_func
+from deskwork.adapters.trl import episode_reward, patch_trainer, rollout_func
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import unknown_name
 from deskwork.datasets.rows import Row
@@ -96,13 +96,13 @@ class Prepared:
         if not isinstance(method, Grpo):
             return SFTTrainer(model, **parts)
         if source.dataset:
-            return GRPOTrainer(model, UnifiedRewardFunction(), **parts)
+            return patch_trainer(GRPOTrainer(model, UnifiedRewardFunction(), **parts))
         # Whole episodes, of one reply too: a malformed reply then gets the feedback that it
         # gets in evaluation, and tasks of any kind can be mixed.
         play = rollout_func(
             source.env_url, max_turns=method.max_turns, max_tokens=self.files.context
         )
-        return GRPOTrainer(model, episode_reward, rollout_func=play, **parts)
+        return patch_trainer(GRPOTrainer(model, episode_reward, rollout_func=play, **parts))
 
     def held_out_metrics(self, trainer: Any) -> dict[str, float]:
         if not self.held_out:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.speech import left_open
 
 Message = Mapping[str, Any]
 
 _REPLY = "@@reply@@"
+_TOKENS_OF_A_TURNS_START = 16
 
 
 @dataclass
@@ -31,11 +33,11 @@ class Transcript:
 
 
 class ChatFormat:
-    """A trainer's chat template, a turn at a time."""
+    """A tokenizer's chat template, a turn at a time."""
 
-    def __init__(self, trainer: Any) -> None:
-        self._tokenizer = getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
-        self._options = trainer.chat_template_kwargs
+    def __init__(self, tokenizer: Any, options: Mapping[str, Any]) -> None:
+        self._tokenizer = tokenizer
+        self._options = options
 
     def opening(self, messages: Sequence[Message]) -> list[int]:
         return self._encode(self._render(messages))
@@ -53,9 +55,6 @@ class ChatFormat:
         # A reply that was not cut off already holds the token that ends its turn.
         return between[1:] if between[:1] == reply[-1:] else between
 
-    def read(self, reply: list[int]) -> str:
-        return str(self._tokenizer.decode(reply, skip_special_tokens=True))
-
     def _render(self, messages: Sequence[Message]) -> str:
         return str(
             self._tokenizer.apply_chat_template(
@@ -65,3 +64,14 @@ class ChatFormat:
 
     def _encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
+
+
+def reply_text(tokenizer: Any, reply: Sequence[int], context: Sequence[int] = ()) -> str:
+    """What an episode is given. Special tokens stay in it, or thinking would pass for an answer.
+
+    Only the one that ends the turn goes. Thinking that the template began in `context` is marked.
+    """
+    if reply and not tokenizer.decode(reply[-1:], skip_special_tokens=True):
+        reply = reply[:-1]
+    start = tokenizer.decode(context[-_TOKENS_OF_A_TURNS_START:], skip_special_tokens=False)
+    return left_open(start) + str(tokenizer.decode(reply, skip_special_tokens=False))
