@@ -48,7 +48,7 @@ def _as_change(value: object) -> Any:
     """0.05, "0.05", "+5%", 5 and "up 5 points" are one change, since metrics run from 0 to 1."""
     if isinstance(value, str) and len(found := _CHANGE.findall(value[:100].lower())) == 1:
         sign, digits, unit = found[0]
-        down = sign in ("-", "\u2212") or _DOWN.search(value.lower())
+        down = sign in ("-", "\u2212") or _DOWN.search(value[:100].lower())
         value = float(digits) / (100 if unit else 1) * (-1 if down else 1)
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= 100:
         raise ValueError('should be a change, such as 0.05 or "-5%"')
@@ -106,14 +106,25 @@ class ProposeNewRule(Action):
     think: Text = ""
 
 
+def _ask_for_a_forecast(schema: dict[str, Any]) -> None:
+    """A call without one is still run, since only `task_hard` loses marks by it."""
+    schema["required"].insert(1, "expected_outcomes")
+
+
 class EvolvePolicy(Action):
-    """Change several policies at once."""
+    """Change several policies at once, and predict the result in expected_outcomes."""
+
+    model_config = ConfigDict(json_schema_extra=_ask_for_a_forecast)
 
     action_type: Literal["evolve_policy"] = "evolve_policy"
     policy_modifications: Annotated[
         list[Modification], Field(max_length=_MOST_ITEMS), BeforeValidator(_as_list)
     ]
-    expected_outcomes: Forecast = Field(default_factory=dict)
+    expected_outcomes: Forecast = Field(
+        default_factory=dict,
+        description="How much each metric will change, such as 0.2 for recall. "
+        "Without it, task_hard scores at most 0.5.",
+    )
     rollback_conditions: Annotated[
         list[Text], Field(max_length=_MOST_ITEMS), BeforeValidator(_as_list)
     ] = Field(default_factory=list)

@@ -15,7 +15,8 @@ from deskwork.families.policy.actions import (
     ProposeNewRule,
 )
 from deskwork.families.policy.grading.reasoning import MOST_DIAGNOSIS
-from deskwork.families.policy.language.rules import MOST_TESTS, check_rule
+from deskwork.families.policy.language.grammar import MOST_TESTS
+from deskwork.families.policy.language.rules import check_rule
 from deskwork.families.policy.language.tokens import spell, spell_value
 from deskwork.families.policy.view import FieldView, PolicyView
 from deskwork.families.policy.world import MAX_STEPS

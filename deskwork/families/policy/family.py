@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
+from types import MappingProxyType
 from typing import Any
 
 from deskwork.core import (
+    ALL_TYPES,
     Data,
     Family,
     History,
     ImportJob,
     Invalid,
     RawAction,
+    Revision,
     Rng,
     Score,
     Split,
@@ -33,7 +36,8 @@ from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
 
 class Policy(Family[PolicyWorld, PolicyAction]):
     name = FAMILY
-    version = 1
+    version = 2
+    revisions = MappingProxyType({2: Revision(scores=ALL_TYPES, wording=ALL_TYPES)})
     description = (
         "Mend a set of rules. Each proposal is compiled, and run on incidents that you have "
         "not seen."

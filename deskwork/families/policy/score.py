@@ -25,30 +25,34 @@ def merit(world: PolicyWorld) -> float:
 
 def _merits(world: PolicyWorld) -> Iterator[Layer]:
     outcome, reasoning = OUTCOME * world.outcome, REASONING * world.outcome * world.reasoning.value
-    reason = f"The rules close {world.outcome:.0%} of the gap on the hidden incidents."
+    reason = (
+        f"On incidents that you have not seen, the rules go {world.outcome:.0%} of the way "
+        "from the starting rules to the best ones."
+    )
     yield _layer("outcome", outcome, OUTCOME, reason)
     yield _layer("reasoning", reasoning, REASONING, world.reasoning.reason)
     earned = outcome + reasoning
     if world.cap:
-        reason = f"{world.cap.reason} That caps the score at {world.cap.value:.2f}."
+        reason = f"{world.cap.reason} So the score is capped at {world.cap.value:.2f}."
         yield _layer("realism", min(0, world.cap.value - earned), 0, reason)
-    if world.diagnosis:
+    if world.diagnosis and earned < MOST_DIAGNOSIS:
         # It is the least that the proposal earns, and never adds to a working rule's score.
         extra = max(0, world.diagnosis.value - earned)
         yield _layer("diagnosis", extra, MOST_DIAGNOSIS, world.diagnosis.reason)
     if world.hedges:
         cost = HEDGE_COST * min(len(world.hedges), _MOST_HEDGES)
-        yield _layer("hedges", -cost, 0, f"Hedges: {', '.join(world.hedges)}.")
+        yield _layer("hedges", -cost, 0, f"Hedging words cost marks: {', '.join(world.hedges)}.")
 
 
 def _costs(world: PolicyWorld) -> Iterator[Layer]:
     if (later := world.steps - 1) > 0:
-        yield _layer("steps", -STEP_COST * later, 0, f"Steps after the first: {later}.")
-        reason = f"Steps that clearly beat the best before them: {world.improvements}."
+        reason = f"Each step after the first costs {STEP_COST}, and you took {later}."
+        yield _layer("steps", -STEP_COST * later, 0, reason)
+        reason = f"A step that clearly raises your best score is free: {world.improvements} did."
         most = STEP_COST * (MAX_STEPS - 1)
         yield _layer("improvement_bonus", STEP_COST * world.improvements, most, reason)
     if world.repeats:
-        reason = f"Proposals that repeat an earlier one: {world.repeats}."
+        reason = f"Repeating a proposal costs {REPEAT_COST}, and you repeated {world.repeats}."
         yield _layer("repetition", -REPEAT_COST * world.repeats, 0, reason)
 
 

@@ -19,13 +19,15 @@ from deskwork.families.policy.grading.reasoning import (
     wording,
 )
 from deskwork.families.policy.incidents.table import in_turn
-from deskwork.families.policy.language.grammar import RuleError
+from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.score import merit, score
 from deskwork.families.policy.text.briefing import describe_changes, describe_mistakes
 from deskwork.families.policy.world import Incident, Mark, PolicyWorld, Trial
 
 FINISHED = 0.9
 FEEDBACK_INCIDENTS = 6
+LONGEST_PROPOSAL = 12_000
+"""Characters of rules and rollback conditions, which cost far more to read than prose."""
 _CLEARLY_BETTER = 0.05
 
 
@@ -33,14 +35,14 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
     world = replace(world, steps=world.steps + 1, last_changes=())
     if isinstance(action, Invalid):
         return Transition(world, action.reason)
+    # Earned whether or not the rule parses, so that a refusal never pays.
+    world = replace(world, diagnosis=judge_diagnosis(world, action))
     try:
         world, lines, notes = _enact(world, action)
     except RuleError as problem:
-        lines, notes = ["Nothing changed."], [str(problem)]
+        lines, notes = ["The proposal was refused, and nothing changed."], [str(problem)]
         hedges = {*world.hedges, *find_hedges([*wording(action), action.justification])}
-        world = replace(
-            world, diagnosis=judge_diagnosis(world, action), hedges=tuple(sorted(hedges))
-        )
+        world = replace(world, hedges=tuple(sorted(hedges)))
 
     reached = merit(world)
     improved = world.steps > 1 and reached >= world.best_merit + _CLEARLY_BETTER
@@ -57,10 +59,12 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
 def _enact(world: PolicyWorld, action: PolicyAction) -> tuple[PolicyWorld, list[str], list[str]]:
     """The desk after a proposal, the report, and notes on the parts that were passed over."""
     before = world.in_force
-    trial = world.case.run(amend(before.framework, action, world.case.open.fields))
     claims, conditions = {}, []
     if isinstance(action, EvolvePolicy):
         claims, conditions = action.expected_outcomes, action.rollback_conditions
+    if (size := sum(map(len, [*wording(action), *conditions]))) > LONGEST_PROPOSAL:
+        raise RuleError(f"The rules have {size:,} characters. The limit is {LONGEST_PROPOSAL:,}.")
+    trial = world.case.run(amend(before.framework, action, world.case.open.fields))
     forecast, unknown = read_forecast(claims, before.metrics)
     alarms, unread = tripped(conditions, before.metrics, trial.metrics)
     made = changes(before.framework, trial.framework)
@@ -70,15 +74,15 @@ def _enact(world: PolicyWorld, action: PolicyAction) -> tuple[PolicyWorld, list[
 
     if alarms:
         made = tuple(Change(change.policy_id, "rolled_back") for change in made)
-        lines.append(f"Rolled back, because {quote(alarms[0])} held. The earlier rules stand.")
+        lines.append(f"Rolled back, since {quote(alarms[0])} came true. The earlier rules stand.")
     else:
         world = _adopt(world, action, trial, cap)
         if np.array_equal(trial.flagged, before.flagged):
-            lines.append("No decision changed.")
+            lines.append("The rules flag the same incidents as before.")
         fresh = _fresh_mistakes(world)
         lines += describe_mistakes(world, fresh)
         world = replace(world, feedback=(*world.feedback, *fresh))
-    return replace(world, diagnosis=None, last_changes=made), lines, unknown + unread
+    return replace(world, last_changes=made), lines, unknown + unread
 
 
 def _adopt(world: PolicyWorld, action: PolicyAction, trial: Trial, cap: Mark | None) -> PolicyWorld:

@@ -113,10 +113,10 @@ class PolicyWorld:
     case: Case
     in_force: Trial
     outcome: float = 0.0
-    reasoning: Mark = Mark(0, "No change has been justified.")
+    reasoning: Mark = Mark(0, "The justification counts once the rules change.")
     cap: Mark | None = None
     diagnosis: Mark | None = None
-    """The credit of a proposal with nothing executable, while it is the latest."""
+    """The least that the latest proposal earns, for naming the fault."""
     hedges: tuple[str, ...] = ()
     measured: tuple[tuple[Trial, Mark], ...] = ()
     """The trials whose forecast failed, each with its cap."""

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from deskwork import make
 from deskwork.families.policy import check_rule
 from deskwork.families.policy.incidents.table import Field, Incidents
-from deskwork.families.policy.language.grammar import RuleError
+from deskwork.families.policy.language.conditions import Compare, Empty, OneOf, all_of, any_of
 from deskwork.families.policy.language.rules import read_rules
+from deskwork.families.policy.language.tokens import RuleError
 
 NUMBERS = ("insult_count", "prior_warnings", "return_rate", "account_age_days", "freq_$", "over")
 FIELDS = (
@@ -99,11 +100,11 @@ def test_an_exception_is_no_rule_to_flag(text):
         ("Flag if insult_count > - 5", "expected a number"),
         ("Flag if insult_count > 2.5x", "expected"),
         ("Flag if insult_count > .5x", "expected a number"),
-        ("Flag if " + "!" * 101 + "is_targeted", "as many nots"),
+        ("Flag if " + "!" * 101 + "is_targeted", "as many negations"),
         ("Flag if (is_targeted", "or ')'."),
         ("Flag if insult_count >=", "At the end of the rule: expected a number."),
         ("Flag if channel is email", "Valid: dm, reply, news feed, none."),
-        ("Flag if channel > 2", "a category has no order"),
+        ("Flag if channel > 2", "cannot be more or less"),
         ("Flag if is_targeted. Flag if targetted.", "The nearest is is_targeted."),
         ("Be kind to one another.", "No sentence is a rule."),
         ("Flag if __import__('os').system('x')", "expected a field"),
@@ -126,6 +127,36 @@ def test_definitions_cannot_multiply_a_rule():
 def test_deep_nesting_is_read_without_recursion():
     assert read(f"Flag if {'(' * 1500}is_targeted{')' * 1500}") == "Flag if is_targeted."
     assert read(f"Flag if {'not ' * 99}is_targeted") == "Flag if not is_targeted."
+
+
+def test_tests_that_name_no_field_count_towards_the_limit():
+    with pytest.raises(RuleError, match="up to 100 tests"):
+        read(f"Flag if {'(dm or(dm and' * 260} dm{')' * 520}")
+
+
+@pytest.mark.parametrize(
+    "run", [*"\n(\"'`\u201c\u20181$-!,*", "1,", "un", "either ", "if a,", "\n- ", "is "]
+)
+def test_a_run_of_one_thing_is_no_rule(run):
+    with pytest.raises(RuleError):
+        read(f"Flag if {run * 4000}"[:4000])
+
+
+def test_a_printed_rule_reads_back_whatever_its_fields_are_called():
+    """Data packs store their rules as text."""
+    numbers = [
+        Field(name, "number") for name in ("days", "count", "links", "age", "twenty", "hours")
+    ]
+    flags = [Field(name, "boolean") for name in ("smoker", "unpaid", "paid", "report", "never")]
+    kinds = [Field(name, "category", values=("a", "in", "smoker", "1")) for name in ("type", "to")]
+    checks = [Compare(field, ">=", 2) for field in numbers] + [OneOf(f, (1,)) for f in flags]
+    checks += [OneOf(field, stored) for field in kinds for stored in ((0,), (1, 2), (0, 2, 3))]
+    checks += [Empty(field) for field in (numbers[0], flags[0], kinds[0])]
+    checks += [~check for check in checks]
+    rng = Random(0)
+    for _ in range(400):
+        rule = any_of(all_of(rng.sample(checks, rng.randint(1, 2))) for _ in range(3))
+        assert read_rules(f"Flag if {rule}.", (*numbers, *flags, *kinds)).flag == (rule,)
 
 
 def test_an_empty_value_meets_neither_a_test_nor_its_negation():

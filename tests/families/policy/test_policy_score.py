@@ -67,8 +67,27 @@ def test_the_episode_ends_at_point_nine_or_after_five_steps():
 
 
 @pytest.mark.parametrize("text", ["Flag everything.", "Flag nothing."])
-def test_a_blanket_rule_earns_the_floor(text):
-    assert after(solution(suggested_definition=text)).score == 0.01
+def test_a_blanket_rule_earns_nothing_of_its_own(text):
+    seen = after(solution(suggested_definition=text, justification=""))
+    assert (layer(seen, "outcome"), seen.score) == (0, after(vague(TERM)).score)
+    assert after(evolve(add(text))).score == 0.01
+
+
+@pytest.mark.parametrize("task", ["task_easy", "task_medium", "task_hard"])
+def test_a_refused_rule_never_outscores_its_parsed_form(task):
+    def proposal(text):
+        if task == "task_hard":
+            changes = solution(task)["policy_modifications"]
+            return solution(task, policy_modifications=[c | {"new_text": text} for c in changes])
+        key = "new_rule" if task == "task_medium" else "suggested_definition"
+        return solution(task, **{key: text})
+
+    for field in start(task).observation.fields:
+        if field.type == "number":
+            parsed = after(proposal(f"Flag if {field.name} >= 2."), task=task)
+            refused = after(proposal(f"Flag if {field.name} >>= 2."), task=task)
+            assert (parsed.error, bool(refused.error)) == (None, True)
+            assert parsed.score >= refused.score > 0.01
 
 
 def test_any_action_solves_any_task():
@@ -156,7 +175,7 @@ def test_a_vague_proposal_adds_nothing_to_a_working_rule():
 def test_hedges_cost_and_are_named():
     seen = after(solution(suggested_definition=f"Maybe, perhaps. {DEFINITION}", justification=""))
     assert seen.score == 0.8
-    assert "Hedges: maybe, perhaps." in seen.text
+    assert "Hedging words cost marks: maybe, perhaps." in seen.text
     assert after(solution(justification="", think="Maybe.")).score == 0.9
 
 
@@ -194,6 +213,22 @@ TRUE_CHANGES = solution("task_hard")["expected_outcomes"]
 )
 def test_a_missing_or_unrealistic_forecast_caps_the_hard_task(forecast):
     assert hard(expected_outcomes=forecast).score == 0.5
+
+
+def test_the_forecast_is_asked_for_everywhere_and_a_call_without_one_still_runs():
+    family, action = Policy(), solution("task_hard")
+    assert "expected_outcomes" in family.action_schema["$defs"]["EvolvePolicy"]["required"]
+    assert "expected_outcomes is required" in start("task_hard").observation.text
+    del action["expected_outcomes"]
+    seen = after(action, task="task_hard")
+    assert (seen.error, seen.score) == (None, 0.5)
+    assert "expected_outcomes is missing. So the score is capped at 0.50." in seen.text
+
+
+def test_the_rules_of_one_proposal_have_a_limit_together():
+    long = add("Flag if is_repeat.".ljust(4000))
+    assert after(evolve(*[long] * 3)).error is None
+    assert "The limit is 12,000" in after(evolve(*[long] * 3, rollback_conditions="f1 < 0")).error
 
 
 def test_a_forecast_may_be_rough_and_written_freely():
@@ -234,7 +269,7 @@ def test_a_forecast_cannot_be_made_after_the_result_is_known():
 def test_a_rollback_condition_that_trips_undoes_the_change(condition, trips):
     seen, before = hard(rollback_conditions=condition), start("task_hard").observation
     assert seen.error is None
-    assert seen.score == (0.01 if trips else 0.99)
+    assert seen.score == (0.2 if trips else 0.99)
     assert (seen.current_policies == before.current_policies) == trips
     assert (seen.system_metrics == before.system_metrics) == trips
     assert ({change.change for change in seen.last_changes} == {"rolled_back"}) == trips

@@ -15,8 +15,8 @@ from deskwork.families.policy.actions import (
 )
 from deskwork.families.policy.framework.policies import Article, Framework, article_id
 from deskwork.families.policy.incidents.table import Field
-from deskwork.families.policy.language.grammar import RuleError
 from deskwork.families.policy.language.rules import Rules, read_rules
+from deskwork.families.policy.language.tokens import RuleError
 
 
 @dataclass(frozen=True, slots=True)

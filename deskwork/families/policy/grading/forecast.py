@@ -8,8 +8,8 @@ import numpy as np
 from deskwork.core.names import find_name, quote, unknown_name
 from deskwork.families.policy.incidents.metrics import Metrics
 from deskwork.families.policy.incidents.table import Field, Incidents
-from deskwork.families.policy.language.grammar import RuleError
 from deskwork.families.policy.language.rules import NO_RULE, read_rules
+from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.world import Mark, PolicyWorld, Trial
 
 LOWEST_CAP = 0.5
@@ -18,6 +18,7 @@ _LEEWAY_SHARE = 0.3
 _WORST_MISS = 0.15
 _LARGE_MOVE = 0.1
 _SAME_DECISIONS = 0.99
+_TRIED = "You already tried much the same rules, with a missing or wrong expected_outcomes."
 _MOVES = re.compile(
     r"\b(?:(drop|fall|decrease|decline)|rise|increase|grow)s?\b(?! (?:below|under|above|beyond))"
     r"(?:(?: by)?(?: (more than|over|at least))? (?=[0-9.]))?",
@@ -46,11 +47,11 @@ def judge_forecast(world: PolicyWorld, forecast: Mapping[str, float], trial: Tri
     moved = {name: value - world.in_force.metrics[name] for name, value in trial.metrics.items()}
     caps = [_cap_for(name, claim, moved[name]) for name, claim in forecast.items()]
     if world.case.difficulty == "hard" and not _is_telling(forecast, moved):
-        lack = "predicts none of the large changes" if forecast else "is missing"
+        lack = "misses every large change" if forecast else "is missing"
         caps.append(Mark(LOWEST_CAP, f"expected_outcomes {lack}."))
     # Otherwise one could try a change, read its metrics, and "predict" them.
     caps += [
-        Mark(cap.value, "These decisions were already measured, after a forecast that failed.")
+        Mark(cap.value, _TRIED)
         for earlier, cap in world.measured
         if np.mean(earlier.flagged == trial.flagged) >= _SAME_DECISIONS
     ]

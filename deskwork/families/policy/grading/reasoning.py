@@ -36,21 +36,23 @@ def judge_reasoning(world: PolicyWorld, action: PolicyAction, trial: Trial) -> M
     value = _CITATION_SHARE * _net(right, wrong, len(mended))
     value += (1 - _CITATION_SHARE) * (true > false)
     reason = (
-        f"Incidents cited: {right} mended, {wrong} not. Figures quoted: {true} true, {false} not."
+        f"Of the incidents that you cite, your change mends {right} and does not mend {wrong}. "
+        f"You quote {true} of the metrics rightly and {false} wrongly."
     )
     return Mark(value, reason)
 
 
 def judge_diagnosis(world: PolicyWorld, action: PolicyAction) -> Mark:
-    """The credit of a proposal with nothing executable."""
+    """The credit for naming the fault, whatever the rule does."""
     named = _named(world, action)
     if not named or not named <= world.case.at_fault:
-        return Mark(0, "Nothing executable, and the fault is not singled out.")
+        return Mark(0, "The proposal does not name what is at fault, or names other things too.")
     mistakes = world.shown_wrong()
     right, wrong = _citations(f"{action.justification}\n{action.think}", mistakes)
     extra = (MOST_DIAGNOSIS - _LEAST_DIAGNOSIS) * _net(right, wrong, len(mistakes))
-    reason = f"Nothing executable, but it names the fault, and cites {right} of its incidents."
-    return Mark(_LEAST_DIAGNOSIS + extra, reason)
+    least = _LEAST_DIAGNOSIS + extra
+    reason = f"Naming the fault and citing {right} of its incidents earns at least {least:.2f}."
+    return Mark(least, reason)
 
 
 def find_hedges(texts: Iterable[str]) -> tuple[str, ...]:

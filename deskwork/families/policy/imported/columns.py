@@ -14,7 +14,7 @@ from deskwork.core import Cell, Table
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import find_name, quote, unknown_name
 from deskwork.families.policy.incidents.table import Field, Incidents, Numbers
-from deskwork.families.policy.language.tokens import normal
+from deskwork.families.policy.language.vocabulary import normal
 
 _MOST_VALUES = 50
 _FEW_WORDS = 5

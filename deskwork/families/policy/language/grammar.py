@@ -9,7 +9,7 @@ from typing import Any
 
 import lark
 
-from deskwork.core.names import quote, unknown_name
+from deskwork.core.names import unknown_name
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import (
     Compare,
@@ -20,7 +20,9 @@ from deskwork.families.policy.language.conditions import (
     all_of,
     any_of,
 )
-from deskwork.families.policy.language.tokens import Token, normal, spell
+from deskwork.families.policy.language.phrases import as_tests
+from deskwork.families.policy.language.tokens import RuleError, Token, at, spell
+from deskwork.families.policy.language.vocabulary import normal
 
 # A comma loosens the word after it: "a or b, and c" is "(a or b) and c".
 _GRAMMAR = """
@@ -38,7 +40,6 @@ test: IS? FIELD -> holds
     | FIELD [verb] COMPARE NUMBER -> compare
     | COMPARE NUMBER FIELD -> compare_first
     | NUMBER COMPARE FIELD -> compare_backwards
-    | FIELD verb NUMBER BOUND -> bound
     | FIELD [verb] BETWEEN NUMBER AND NUMBER -> between
     | FIELD verb EMPTY -> empty
     | FIELD verb choice -> one_of
@@ -48,9 +49,12 @@ verb: IS | IS_NOT | NOT
 values: value (COMMA value)*
 ?value: NUMBER | TEXT | TRUTH | WORD
 
-%declare FIELD TERM NUMBER TEXT TRUTH WORD COMPARE BOUND BETWEEN EMPTY IN IS IS_NOT NOT
+%declare FIELD TERM NUMBER TEXT TRUTH WORD COMPARE BETWEEN EMPTY IN IS IS_NOT NOT
 %declare AND OR COMMA_AND COMMA_OR UNLESS OPEN CLOSE COMMA
 """
+MOST_TESTS = 100
+TOO_MANY = f"a text may hold up to {MOST_TESTS} tests, and as many negations."
+
 _VALUES = {"TEXT", "NUMBER"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _EXPECTED = {
@@ -66,13 +70,12 @@ _EXPECTED = {
 }
 
 
-class RuleError(ValueError):
-    """Text that is no rule. The message is feedback for its author."""
-
-
 def parse_condition(tokens: Sequence[Token], fields: Sequence[Field]) -> Condition:
     parser = _parser().parse_interactive("")
-    tokens = _settle_commas(tokens)
+    tokens = _settle_commas(as_tests(tokens, fields))
+    # A phrase may imply its field, and tests nested without limit would overflow the stack.
+    if extra := [token for token in tokens if token.kind == "FIELD"][MOST_TESTS:]:
+        raise at(extra[0], TOO_MANY)
     place = 0
     try:
         for place in range(len(tokens)):
@@ -89,10 +92,6 @@ def parse_condition(tokens: Sequence[Token], fields: Sequence[Field]) -> Conditi
             expected |= {"AND", "OR", "CLOSE" if depth else "$END"}
         raise RuleError(_unexpected(tokens[place:], expected, fields)) from None
     return condition
-
-
-def at(token: Token, problem: str) -> RuleError:
-    return RuleError(f"At {quote(token.text)} (character {token.start + 1}): {problem}")
 
 
 @cache
@@ -115,7 +114,7 @@ def _settle_commas(tokens: Sequence[Token]) -> list[Token]:
             token = replace(settled.pop(), kind=f"COMMA_{after}")
         elif token.kind == "COMMA" and after in ("COMMA", "UNLESS", "END"):
             continue
-        elif token.kind == "COMMA" and joiner and after in ("FIELD", "NOT", "OPEN"):
+        elif token.kind == "COMMA" and joiner and after in ("FIELD", "NOT", "IS_NOT", "OPEN"):
             token = replace(token, kind=f"COMMA_{joiner}")
         settled.append(token)
     return settled[::-1]
@@ -140,7 +139,8 @@ def _number_field(token: lark.Token) -> Field:
     field: Field = token.value.value
     if field.type != "number":
         example = f'is "{field.values[0]}"' if field.values else "is true"
-        raise at(token.value, f"a {field.type} has no order. Write {spell(field.name)} {example}.")
+        problem = f"a {field.type} cannot be more or less than a number."
+        raise at(token.value, f"{problem} Write {spell(field.name)} {example}.")
     return field
 
 
@@ -193,7 +193,8 @@ class _Compile(lark.Transformer[lark.Token, Condition]):
     def holds(self, *tokens: lark.Token) -> Condition:
         field = tokens[-1].value.value
         if field.type != "boolean":
-            raise at(tokens[-1].value, f"expected a comparison after this {field.type}.")
+            example = f'is "{field.values[0]}"' if field.values else ">= 2"
+            raise at(tokens[-1].value, f"expected a test of this {field.type}, such as {example}.")
         return OneOf(field, (1,))
 
     def defined(self, *tokens: lark.Token) -> Any:
@@ -215,9 +216,6 @@ class _Compile(lark.Transformer[lark.Token, Condition]):
 
     def compare_backwards(self, number: Any, sign: Any, field: Any) -> Condition:
         return Compare(_number_field(field), _MIRRORED[sign.value.value], number.value.value)
-
-    def bound(self, field: Any, denied: bool, number: Any, sign: Any) -> Condition:
-        return self.compare(field, denied, sign, number)
 
     def between(self, field: Any, denied: bool | None, *rest: Any) -> Condition:
         low, high = sorted(end.value.value for end in rest[1::2])

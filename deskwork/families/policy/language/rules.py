@@ -7,12 +7,11 @@ from typing import Any
 
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import Condition, Group, all_of, any_of
-from deskwork.families.policy.language.grammar import RuleError, at, parse_condition
+from deskwork.families.policy.language.grammar import MOST_TESTS, TOO_MANY, parse_condition
 from deskwork.families.policy.language.sentences import Effect, sentences, words
-from deskwork.families.policy.language.tokens import Token
+from deskwork.families.policy.language.tokens import RuleError, Token, at
 
 LONGEST_TEXT = 4000
-MOST_TESTS = 100
 NO_RULE = 'No sentence is a rule. Write "Flag if <condition>." or "<Term> means <condition>."'
 
 _LONGEST_TERM = 4
@@ -68,11 +67,11 @@ def _read(text: str, fields: tuple[Field, ...]) -> Rules:
     doubts = []
     for sentence in sentences(text, fields):
         effect = sentence.effect
-        body = terms.mark(sentence.body)
+        parts = [terms.mark(part) for part in (sentence.subject, sentence.body)]
         try:
-            condition = parse_condition(body, fields)
+            condition = all_of(parse_condition(part, fields) for part in parts[not parts[0] :])
         except RuleError as error:
-            if effect != "unsure" and sentence.is_technical:
+            if effect != "unsure" and sentence.is_firm and sentence.is_technical:
                 raise
             if effect != "unsure" or sentence.is_technical:
                 doubts.append(error)
@@ -102,24 +101,24 @@ class _Terms:
     def mark(self, tokens: Sequence[Token]) -> list[Token]:
         """The tokens with each defined term as one, counted against the limit on tests."""
         marked: list[Token] = []
-        rest = list(tokens)
-        while rest:
+        place = 0
+        while rest := tokens[place : place + _LONGEST_TERM]:
             runs = (rest[:length] for length in range(_LONGEST_TERM, 0, -1) if self.meanings)
             run = next((run for run in runs if self._is_term(run)), None)
             token = rest[0]
             if run:
                 self._used.add(words(run))
                 token = replace(token, kind="TERM", value=self.meanings[words(run)])
-            del rest[: len(run or [token])]
+            place += len(run or [token])
             marked.append(token)
             self._tests += _size(token.value) if run else _is_test(token, marked)
             self._negations += token.kind in ("NOT", "IS_NOT")
             if max(self._tests, self._negations) > MOST_TESTS:
-                raise at(token, f"a text may hold up to {MOST_TESTS} tests, and as many nots.")
+                raise at(token, TOO_MANY)
         return marked
 
     def _is_term(self, run: Sequence[Token]) -> bool:
-        return words(run) in self.meanings and any(token.kind == "WORD" for token in run)
+        return words(run) in self.meanings and any(t.kind in ("WORD", "VALUE") for t in run)
 
 
 def _is_test(token: Token, so_far: Sequence[Token]) -> bool:

@@ -27,10 +27,12 @@ Fields:
 Incidents. `action` is what the policies did, and `violation` is what review later found.
 {incidents}
 
-Rules are plain English, and are executed. For example: {example}
+Rules are executed, so keep to this small English. For example: {example}
 - Write "Flag if ...", "<Term> means ..." or "Allow if ...". Other sentences are commentary.
-- Test a field with >=, <, "is at least", "is under", "is", "is one of". 30% is 0.3.
-- Join tests with and, or, not, unless and brackets. Put an odd field name in `backticks`.
+- A test is <field> >=, >, <=, < or "is" <number>; <field> "is" or "is one of" <values>; a \
+boolean field alone; or <field> "is empty". "At least two <field>" works too. 30% is 0.3.
+- Join tests with not, and, or, unless (tightest first) and brackets. Put an odd field name in \
+`backticks`. Other wording may be refused.
 
 Your score is how far the rules raise f1 towards its target, on incidents that you cannot see. In \
 `justification`, cite three ids that the policies got wrong and your change mends, and quote a \
@@ -44,7 +46,10 @@ A modification is {{"policy_id", "change_type": "enhance"|"restrict"|"add"|"remo
 
 Reply with exactly one tool call as JSON, such as {call}
 """
-_FORECAST = " A missing or unrealistic expected_outcomes caps the score, and cannot be added later."
+_FORECAST = (
+    " expected_outcomes is required: if it is missing or far off, the score is capped at as little "
+    "as 0.5, and it cannot be added later."
+)
 _CALLS = {
     "easy": '{"tool": "propose_clarification", "args": {"ambiguous_term": "<term>", '
     '"suggested_definition": "<Term> means <condition>.", "affected_policy_ids": ["<id>"], '
@@ -101,7 +106,8 @@ def describe_mistakes(world: PolicyWorld, fresh: Sequence[Incident]) -> list[str
     seen = (*world.case.corpus, *world.feedback)
     ids = [incident.id for incident in seen if world.in_force.errs_on(incident)]
     listed = ", ".join(ids[:_MOST_IDS]) + (", ..." if ids[_MOST_IDS:] else "")
-    lines = [f"Wrong among those you have seen: {f'{len(ids)} ({listed})' if ids else 'none'}."]
+    wrong = f"{len(ids)} wrong: {listed}" if ids else "none wrong"
+    lines = [f"Of the incidents that you have seen, the rules get {wrong}."]
     if fresh:
         lines += [
             "New incidents that the rules get wrong:",
