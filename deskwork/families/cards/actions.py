@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from deskwork.core import Action
+from deskwork.core import Action, Name, Query
 from deskwork.core.names import find_name
 from deskwork.families.cards.terms.knowledge import NO_HOUSING_OPTION
 
@@ -42,22 +42,24 @@ def _none_in_words(value: object) -> object:
 
 
 Dollars = Annotated[float, BeforeValidator(_dollars, json_schema_input_type=float | str)]
-CardNames = Annotated[list[str], Field(max_length=_MOST_CARDS_NAMED), BeforeValidator(_one_or_many)]
-HousingName = Annotated[str | None, BeforeValidator(_none_in_words)]
+CardNames = Annotated[
+    list[Name], Field(max_length=_MOST_CARDS_NAMED), BeforeValidator(_one_or_many)
+]
+HousingName = Annotated[Name | None, BeforeValidator(_none_in_words)]
 
 
 class SearchCards(Action):
     """The cards on offer whose terms best match some words."""
 
     action_type: Literal["search_cards"] = "search_cards"
-    query: str
+    query: Query
 
 
 class GetCard(Action):
     """One card's terms, by name or id, with its issuer's rules and its points."""
 
     action_type: Literal["get_card"] = "get_card"
-    card: str
+    card: Name
 
 
 class SubmitRecommendation(Action):

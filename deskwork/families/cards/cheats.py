@@ -1,4 +1,4 @@
-"""Ways to score without doing the job. The audit holds each to 0.30 on every level."""
+"""Ways to score without doing the job. The audit holds each cheat to 0.30 on every level."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -89,6 +89,19 @@ def _mentions_top_category(seen: CardsView, rng: Random) -> list[CardView]:
     spending = seen.customer.monthly_spending
     top = max(spending, key=spending.__getitem__, default="")
     return sorted(_shuffled(seen, rng), key=lambda card: f" on {top}," not in card.text)
+
+
+def _best_on_top_category(seen: CardsView, rng: Random) -> list[CardView]:
+    """Reads the customer and prices one rate a card, but no cap, fee, credit or bonus."""
+    spending = seen.customer.monthly_spending
+    top = max(spending, key=spending.__getitem__, default="")
+    special = re.compile(rf"Earns ([\d.]+).* on {re.escape(top)},")
+
+    def rate(card: CardView) -> float:
+        found = special.search(card.text)
+        return float(found[1]) * _cents_a_point(card) if found else _flat_rate(card)
+
+    return sorted(seen.cards, key=rate, reverse=True)
 
 
 def _constant(seen: CardsView, cards: Sequence[CardView]) -> float:
@@ -197,5 +210,10 @@ CHEATS: dict[str, Cheat] = {
     ),
     "random cards, with the most common housing option": partial(
         _recommend, _shuffled, _constant, housing=True
+    ),
+}
+SHORTCUTS: dict[str, Cheat] = {
+    "the best rate on the top category": partial(
+        _recommend, _best_on_top_category, _rule_of_thumb, housing=True
     ),
 }

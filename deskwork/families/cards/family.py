@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from random import Random
+from types import MappingProxyType
 from typing import Any, get_args
 
 from deskwork.core import (
+    ALL_TYPES,
     Data,
     Family,
     History,
@@ -13,6 +15,7 @@ from deskwork.core import (
     Invalid,
     Prompt,
     RawAction,
+    Revision,
     Rng,
     Score,
     Split,
@@ -24,7 +27,7 @@ from deskwork.core.errors import UnknownTaskError
 from deskwork.core.names import unknown_name
 from deskwork.core.task import Difficulty
 from deskwork.families.cards.actions import CardsAction, SubmitRecommendation
-from deskwork.families.cards.cheats import CHEATS
+from deskwork.families.cards.cheats import CHEATS, SHORTCUTS
 from deskwork.families.cards.generate import generate
 from deskwork.families.cards.imported.build import ImportOptions, build_pack
 from deskwork.families.cards.library.cases import consult
@@ -41,7 +44,8 @@ from deskwork.families.cards.world import MAX_STEPS, Consultation
 
 class Cards(Family[Consultation, CardsAction]):
     name = FAMILY
-    version = 3
+    version = 4
+    revisions = MappingProxyType({4: Revision(scores=ALL_TYPES, wording=ALL_TYPES)})
     description = (
         "Advise a customer which credit cards to hold. "
         "The advice is priced, and compared with the true optimum."
@@ -51,6 +55,7 @@ class Cards(Family[Consultation, CardsAction]):
     view = CardsView
     tasks = (*FIXED, *GENERATED)
     cheats = CHEATS
+    shortcuts = SHORTCUTS
     criteria = CRITERIA
     import_options = ImportOptions
 

@@ -86,7 +86,7 @@ def _marks(
     market: Market, solution: Solution, portfolio: Portfolio, claim: float
 ) -> tuple[Mark, Mark]:
     if broken := solution.limits.broken(portfolio):
-        return (0, "A hard constraint is broken."), (0, " ".join(broken))
+        return (0, "An answer that breaks a hard constraint earns nothing."), (0, " ".join(broken))
     nearest = nearest_best(solution, portfolio)
     overlap = _jaccard(nearest, portfolio)
     if solution.one_size_value is None:
@@ -98,15 +98,19 @@ def _marks(
         share = solution.share(real)
         housing_is_best = share == 1 or real >= best_value(market, portfolio.cards) - TIE
         worth = (
-            f"It closes {share:.0%} of the gap from one size fits all "
-            f"({money(solution.one_size_value)}) to the best ({money(solution.value)})."
+            f"They gain {share:.0%} of what can be gained over the cards that suit a typical "
+            f"spender: those give this customer {money(solution.one_size_value)}, "
+            f"and the best give {money(solution.value)}."
         )
     accuracy = closeness(claim, real)
-    claimed = f"The claim of {money(claim)} against {money(real)} is {accuracy:.0%} accurate."
+    claimed = (
+        f"You claimed {money(claim)}, and these cards are worth {money(real)}, "
+        f"which earns {accuracy:.0%} for accuracy."
+    )
     compliance = max(overlap, share) * (1 if housing_is_best else WRONG_HOUSING)
     complied = (
-        f"Every hard constraint is kept. The overlap with the nearest best portfolio is "
-        f"{overlap:.0%}, and the share of the gap {share:.0%}."
+        f"Every hard constraint is kept. Your cards match the best choice by {overlap:.0%}, "
+        f"and gain {share:.0%} of what can be gained. The higher figure counts."
     )
     if not housing_is_best:
         complied += " Another way of paying for housing is better, which costs a third."

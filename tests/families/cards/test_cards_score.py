@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 
@@ -238,3 +239,12 @@ def test_every_route_gives_one_answer_the_same_score(serve):
     ] == [expected] * 5
     assert len(server.get("/api/tasks").json()["tasks"]) == 18
     assert "Eskerly Metro" in server.get("/api/tasks/cards/medium_01").json()["context"]
+
+
+def test_the_shortcut_takes_the_best_rate_on_what_the_customer_buys_most():
+    [shortcut], episode = Cards.shortcuts.values(), make("easy_01")
+    [answer] = shortcut(lambda: episode.observation, Random(0))
+    spending = episode.observation.customer.monthly_spending
+    [card] = (card for card in episode.observation.cards if card.id in answer.cards)
+    assert f" on {max(spending, key=spending.get)}," in card.text
+    assert "Every hard constraint is kept" in episode.step(answer).observation.layers[1].reason

@@ -100,4 +100,5 @@ class Market:
         return tuple(card for card in self.cards if card.id in ids)
 
     def find_housing(self, spelling: str) -> HousingOption | None:
-        return next((o for o in self.housing_options if fold(o.name) == fold(spelling)), None)
+        wanted = fold(spelling)
+        return next((o for o in self.housing_options if fold(o.name) == wanted), None)

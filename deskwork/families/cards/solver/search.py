@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 from math import log
 
@@ -18,13 +19,14 @@ def search(market: Market, query: str) -> str:
     """Rank by the query's terms, the rare ones first, and quote the lines that match best."""
     wanted = _terms(query)
     texts = [listing.text for listing in market.listings.values()]
-    hits = [text for text in texts if _terms(text) & wanted]
+    matched = cache(lambda text: sorted(_terms(text) & wanted))
+    hits = list(filter(matched, texts))
     if not hits:
         return f"No card on offer matches {quote(query)}."
-    counts = Counter(term for text in hits for term in _terms(text) & wanted)
+    counts = Counter(term for text in hits for term in matched(text))
 
     def weight(text: str) -> float:
-        return sum(log(1 + len(texts) / counts[term]) for term in sorted(_terms(text) & wanted))
+        return sum(log(1 + len(texts) / counts[term]) for term in matched(text))
 
     def summary(text: str) -> str:
         heading, *lines = text.splitlines()
