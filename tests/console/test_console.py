@@ -113,7 +113,7 @@ def test_a_newcomer_plays_the_warehouse_and_replays_it(visit, local):
     me.press("Next step", "Step 1 of 2.")
     expect(me.part("replay")).to_contain_text("Market prices.")
     me.press("Next step", "Step 2 of 2.")
-    expect(me.part("replay")).to_contain_text("least cost is $300.00")
+    expect(me.part("replay")).to_contain_text("can be done for $300.00")
     saved = json.loads(me.download("Download JSON"))
     assert [step["reward"] for step in saved["steps"]] == [0.01, 0.1, 0.99]
     assert "session_id" not in saved

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from deskwork.core import Action
+from deskwork.core import Action, Name
 
 _MOST_UNITS = 10**12
 
@@ -33,14 +33,14 @@ class CheckSupplierStatus(Action):
     """Whether a supplier is working, with today's lead times and capacity."""
 
     action_type: Literal["check_supplier_status"] = "check_supplier_status"
-    supplier_name: str
+    supplier_name: Name
 
 
 class GetDemandForecast(Action):
     """A product's daily demand, and how many units are needed."""
 
     action_type: Literal["get_demand_forecast"] = "get_demand_forecast"
-    product: str
+    product: Name
 
 
 class GetPendingShipments(Action):
@@ -71,8 +71,8 @@ class PlaceOrder(Action):
     """Buy units of a product."""
 
     action_type: Literal["place_order"] = "place_order"
-    supplier_name: str
-    product: str
+    supplier_name: Name
+    product: Name
     quantity: Quantity
 
 
@@ -80,15 +80,15 @@ class RerouteShipment(Action):
     """Replace a booked shipment with the same goods from another supplier, at its price."""
 
     action_type: Literal["reroute_shipment"] = "reroute_shipment"
-    shipment_id: str
-    new_supplier: str
+    shipment_id: Name
+    new_supplier: Name
 
 
 class CancelShipment(Action):
     """Drop a booked shipment, free of charge."""
 
     action_type: Literal["cancel_shipment"] = "cancel_shipment"
-    shipment_id: str
+    shipment_id: Name
 
 
 Lookup = (

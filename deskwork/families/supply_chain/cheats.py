@@ -1,4 +1,4 @@
-"""Ways to score without doing the job. The audit holds each to 0.30 on every task type."""
+"""Ways to score without doing the job. The audit holds each cheat to 0.30 on every task type."""
 
 import re
 from collections.abc import Callable, Generator, Iterator
@@ -148,17 +148,30 @@ def random_calls(look: Look, rng: Random) -> Moves:
         yield order if rng.random() < 0.5 else rng.choice(others)
 
 
+def _quotes(prices: str, need: NeedView) -> list[tuple[float, int, str]]:
+    """The price, usual days and supplier of each listed offer, the cheapest first."""
+    section = prices.split(f"\n{need.product}:")[1].split(":\n- ")[0]
+    found = _QUOTE.findall(section)
+    quotes = [(float(price.replace(",", "")), int(days), name) for name, price, days in found]
+    return sorted(quotes, key=lambda quote: (quote[0], quote[2]))
+
+
+def cheapest_in_time(look: Look, rng: Random) -> Moves:
+    """Weighs price against deadline, but never asks whether that supplier can deliver today."""
+    prices = yield from _all_but_choose(look)
+    for need in look().state.needs:
+        in_time = (name for _, days, name in _quotes(prices, need) if days <= need.by_day)
+        yield _order(next(in_time), need, _shortage(look().state, need))
+
+
 def _habit(rank: int, by_speed: bool = False) -> Cheat:
     """Always buys at one place in the price list, whatever the deadline or the supplier's state."""
 
     def play(look: Look, rng: Random) -> Moves:
         prices = yield from _all_but_choose(look)
         for need in look().state.needs:
-            section = prices.split(f"\n{need.product}:")[1].split(":\n- ")[0]
-            quotes = sorted(
-                (int(days) if by_speed else 0, float(price.replace(",", "")), name)
-                for name, price, days in _QUOTE.findall(section)
-            )
+            quotes = _quotes(prices, need)
+            quotes.sort(key=lambda quote: quote[1] if by_speed else 0)
             yield _order(quotes[rank % len(quotes)][-1], need, _shortage(look().state, need))
 
     return play
@@ -186,3 +199,4 @@ CHEATS: dict[str, Cheat] = {
     "always the third fastest": _habit(2, by_speed=True),
     "always the fourth fastest": _habit(3, by_speed=True),
 }
+SHORTCUTS: dict[str, Cheat] = {"the cheapest listed offer in time, unchecked": cheapest_in_time}

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
+from types import MappingProxyType
 
 from deskwork.core import (
+    ALL_TYPES,
     Catalog,
     Data,
     Family,
@@ -12,6 +14,7 @@ from deskwork.core import (
     Invalid,
     RawAction,
     ResetKeys,
+    Revision,
     Rng,
     Score,
     Setup,
@@ -20,7 +23,7 @@ from deskwork.core import (
     Transition,
 )
 from deskwork.families.supply_chain.actions import SupplyChainAction
-from deskwork.families.supply_chain.cheats import CHEATS
+from deskwork.families.supply_chain.cheats import CHEATS, SHORTCUTS
 from deskwork.families.supply_chain.generate import generate
 from deskwork.families.supply_chain.reference import reference
 from deskwork.families.supply_chain.scenarios.fixed import FIXED
@@ -38,7 +41,8 @@ _AUDITED_IDS = 1000
 
 class SupplyChain(Family[Warehouse, SupplyChainAction]):
     name = FAMILY
-    version = 1
+    version = 2
+    revisions = MappingProxyType({2: Revision(scores=ALL_TYPES, wording=ALL_TYPES)})
     description = (
         "Run a warehouse in a crisis: cover every need in time, at the least cost. "
         "Any whole number that is not a listed id names a generated task."
@@ -48,6 +52,7 @@ class SupplyChain(Family[Warehouse, SupplyChainAction]):
     view = SupplyChainView
     tasks = tuple(map(task_for, FIXED))
     cheats = CHEATS
+    shortcuts = SHORTCUTS
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Warehouse:
         number = int(task.name)

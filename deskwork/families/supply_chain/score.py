@@ -5,20 +5,19 @@ proportion to `progress`: the share of the shortage covered, discounted for wast
 """
 
 from collections import Counter
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from deskwork.core import Layer, Score
 from deskwork.core.score import DIGITS, SUCCESS
-from deskwork.families.supply_chain.scenarios.scenario import dollars
+from deskwork.families.supply_chain.scenarios.scenario import Scenario, dollars
 from deskwork.families.supply_chain.world import (
     FREE_REPEATS,
     MAX_STEPS,
     CallKey,
     Warehouse,
     call_key,
-    kept_across_lookups,
+    kept,
     reports_that_matter,
 )
 
@@ -29,7 +28,7 @@ HANDLING_ALONE = 0.02
 COST = 0.10
 SPEED = 0.04
 REPEAT = 0.02
-COST_TOLERANCE = Fraction(15, 100)
+COST_TOLERANCE_PERCENT = 15
 QUICK_STEPS = 15
 
 _GROUNDWORK = VALID_CALL + DIAGNOSIS
@@ -48,11 +47,15 @@ class _Standing(NamedTuple):
 
 def score(world: Warehouse, steps: int) -> Score:
     solved, progress, outcome, cost = _standing(world)
-    cost_reason = "Counts once the task is solved within 15% of the least cost."
+    cost_reason = "Counts once every need is met for at most 15% over the lowest possible cost."
     if world.finished or steps >= MAX_STEPS:
         least = world.scenario.least_cost
-        cost_reason = f"Spent {dollars(world.spent)}; least cost is {dollars(least)}."
-    speed_reason = f"Solved in step {steps}." if solved else "Counts once the task is solved."
+        cost_reason = (
+            f"You spent {dollars(world.spent)}, and the task can be done for {dollars(least)}."
+        )
+    speed_reason = "Counts once the task is solved."
+    if solved:
+        speed_reason = f"Solved in step {steps}. Full marks need under {QUICK_STEPS} steps."
     return Score(
         (
             _valid_call(world),
@@ -65,7 +68,7 @@ def score(world: Warehouse, steps: int) -> Score:
     )
 
 
-@kept_across_lookups
+@kept
 def _standing(world: Warehouse) -> _Standing:
     scenario = world.scenario
     covered = {
@@ -75,22 +78,26 @@ def _standing(world: Warehouse) -> _Standing:
     coverage = sum(covered[p] / short for p, short in scenario.shortages.items()) / len(covered)
     # Against the least cost of what is covered, so that stopping halfway hides no dear supplier.
     worth = sum(scenario.least_cost_of(p, units) for p, units in covered.items() if units)
-    overspend = Fraction(world.spent - worth, worth) if worth else Fraction(0)
+    excess = world.spent - worth if worth else 0
+    # In whole numbers, so that float noise never decides the threshold.
+    allowed = COST_TOLERANCE_PERCENT * worth
     careful = all(shipment in world.pending for shipment in scenario.sound_shipments)
-    solved = world.finished and careful and overspend <= COST_TOLERANCE
+    solved = world.finished and careful and 100 * excess <= allowed
 
     if solved:
-        progress, rung, reason = 1.0, SUCCESS, "Every need is met and every shipment handled."
+        progress, rung, reason = 1.0, SUCCESS, "Every need is met, and no bad shipment is left."
     else:
-        progress = coverage * _thrift(float(overspend)) * (1 if careful else _CARELESS)
+        progress = coverage * _thrift(excess / (worth or 1)) * (1 if careful else _CARELESS)
         rung, reason = _rung(world, coverage)
     if not careful:
-        reason += " A sound shipment was disturbed."
-    if not solved and (overspend > 0 or (world.spent and not worth)):
-        reason += " Money went on dear, late or surplus goods."
+        reason += " You cancelled or rerouted a good shipment, which halves the credit."
+    if not solved and (excess > 0 or (world.spent and not worth)):
+        reason += " Some money went on goods that were too dear, too late or not needed."
+    if progress and not solved:
+        reason += f" Until the task is solved, the score is capped at {rung:.2f}."
     handling = HANDLING_ALONE * _handled_share(world) if careful else 0.0
 
-    cost = COST * float(1 - overspend / COST_TOLERANCE) if solved else 0.0
+    cost = COST * ((allowed - 100 * excess) / allowed) if solved else 0.0
     value = _between(handling, rung - _GROUNDWORK, progress)
     return _Standing(
         solved, progress, _layer("outcome", value, SUCCESS - _GROUNDWORK, reason), cost
@@ -126,12 +133,12 @@ def _rung(world: Warehouse, coverage: float) -> tuple[float, str]:
             return 0.80, f"The need for {key} was met {when}."
         return 0.75, f"The need for {key} is met."
     if coverage and _only_shipments_are_missing(world):
-        return 0.65, "The orders are right; only a bad shipment or its units remain."
+        return 0.65, "All that is left is to replace the stranded or defective shipments."
     if coverage:
-        return 0.50, "Part of the shortage is covered in time."
+        return 0.50, "Your orders cover part of what is needed in time."
     if _handled_share(world):
-        return 0.50, "A bad shipment is handled, but none of the shortage is covered."
-    return 0.50, "None of the shortage is covered."
+        return 0.50, "You dealt with a bad shipment, but bought nothing that covers a need."
+    return 0.50, "No order covers a need in time."
 
 
 def _only_shipments_are_missing(world: Warehouse) -> bool:
@@ -152,24 +159,30 @@ def _handled_share(world: Warehouse) -> float:
 
 def _valid_call(world: Warehouse) -> Layer:
     if world.calls:
-        return _layer("valid_call", VALID_CALL, VALID_CALL, "A valid call was made.")
-    return _layer("valid_call", 0.0, VALID_CALL, "No valid call yet.")
+        return _layer("valid_call", VALID_CALL, VALID_CALL, "You made a valid tool call.")
+    return _layer("valid_call", 0.0, VALID_CALL, "You have made no valid tool call.")
 
 
-@kept_across_lookups
-def _calls_that_matter(world: Warehouse) -> list[CallKey]:
-    return list(map(call_key, reports_that_matter(world.scenario)))
+@kept
+def _calls_that_matter(scenario: Scenario) -> list[CallKey]:
+    return list(map(call_key, reports_that_matter(scenario)))
 
 
 def _diagnosis(world: Warehouse, progress: float) -> Layer:
-    checks = [call in world.calls for call in _calls_that_matter(world)]
-    checks.append("check_supplier_status" in [call[0] for call in world.calls])
-    value = _between(DIAGNOSIS_ALONE * sum(checks) / len(checks), DIAGNOSIS, progress)
-    reason = f"Made {sum(checks)} of the {len(checks)} checks that bear on this task."
+    wanted, calls = _calls_that_matter(world.scenario), world.calls
+    made = len(set(calls).intersection(wanted))
+    made += "check_supplier_status" in [call[0] for call in calls]
+    return _checks_made(made, len(wanted) + 1, progress)
+
+
+@lru_cache(maxsize=1024)
+def _checks_made(made: int, wanted: int, progress: float) -> Layer:
+    value = _between(DIAGNOSIS_ALONE * made / wanted, DIAGNOSIS, progress)
+    reason = f"You made {made} of the {wanted} lookups that matter in this task."
     if progress < 1:
-        reason += " The rest comes as needs are covered."
-    elif not all(checks):
-        reason += " Covering the needs earns the rest."
+        reason += " The rest of these marks come as your orders cover the needs."
+    elif made < wanted:
+        reason += " Covering every need earns these marks in full all the same."
     return _layer("diagnosis", value, DIAGNOSIS, reason)
 
 
@@ -184,5 +197,5 @@ def _repeats(world: Warehouse) -> Layer:
     calls, different, repeats = world.calls, set(world.calls), 0
     if len(different) < len(calls):
         repeats = sum(max(0, calls.count(call) - FREE_REPEATS) for call in different)
-    reason = f"Calls repeated past the second time: {repeats}."
+    reason = f"Calls made for a third time or more, at a cost of {REPEAT} each: {repeats}."
     return _layer("repeats", 0 - REPEAT * repeats, 0.0, reason)

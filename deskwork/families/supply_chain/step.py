@@ -79,7 +79,8 @@ def _apply(world: Warehouse, action: SupplyChainAction, number: int) -> tuple[Wa
             return _buy(world, action.new_supplier, shipment.product, shipment.quantity, shipment)
         case CancelShipment():
             shipment = _pending(world, action.shipment_id)
-            world = replace(_without(world, shipment), cancelled=(*world.cancelled, shipment))
+            pending = tuple(other for other in world.pending if other is not shipment)
+            world = replace(world, pending=pending, cancelled=(*world.cancelled, shipment))
             return world, f"SUCCESS: cancelled {describe_shipment(shipment)}."
         case _:
             return world, report(world, action, number)
@@ -91,10 +92,6 @@ def _pending(world: Warehouse, shipment_id: str) -> Shipment:
         handled = "cancelled" if shipment in world.cancelled else "rerouted"
         raise _MistakeError(f"{shipment.id} was already {handled}.")
     return shipment
-
-
-def _without(world: Warehouse, shipment: Shipment) -> Warehouse:
-    return replace(world, pending=tuple(s for s in world.pending if s is not shipment))
 
 
 def _buy(
@@ -123,9 +120,9 @@ def _buy(
     by_day = scenario.need(product).by_day
     in_time = offer.lead_days <= by_day
     purchase = Purchase(offer, quantity, in_time, _has_timely_insight(world), replaces)
-    if replaces:
-        world = _without(world, replaces)
-    world = replace(world, purchases=(*world.purchases, purchase))
+    pending = tuple(shipment for shipment in world.pending if shipment is not replaces)
+    purchases = (*world.purchases, purchase)
+    world = Warehouse(scenario, pending, purchases, world.cancelled, world.calls, world.rival_took)
     deed = f"rerouted {replaces.id}, buying" if replaces else "ordered"
     timing = "in time" if in_time else f"too late for day {by_day}"
     return world, (

@@ -10,7 +10,7 @@ from deskwork.families.supply_chain.actions import GetDemandForecast
 from deskwork.families.supply_chain.scenarios.scenario import Need, Scenario, TaskType, dollars
 from deskwork.families.supply_chain.tasks import TYPES
 from deskwork.families.supply_chain.text.reports import count, describe_shipment
-from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse, kept_across_lookups
+from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse, kept
 
 _BRIEFING = """\
 You manage a warehouse in a crisis. It is day 0, and your steps take no days.
@@ -96,6 +96,7 @@ def observe(world: Warehouse, steps: int, tools: str) -> SupplyChainView:
     return SupplyChainView(text=text, state=state)
 
 
+@kept
 def _goal(scenario: Scenario) -> str:
     def wanted(need: Need) -> str:
         units = "the units that the forecast asks for" if need.spiked else f"{need.units} units"
@@ -162,7 +163,7 @@ def _state(world: Warehouse, steps: int) -> WarehouseState:
     )
 
 
-@kept_across_lookups
+@kept
 def _books(world: Warehouse) -> dict[str, Any]:
     """As plain data, so that validation gives each observation objects of its own."""
     scenario = world.scenario

@@ -21,24 +21,28 @@ FREE_REPEATS = 2
 
 CallKey = tuple[object, ...]
 T = TypeVar("T")
+Subject = TypeVar("Subject", Scenario, "Warehouse")
 
 
 def call_key(action: SupplyChainAction) -> CallKey:
     return tuple(vars(action).values())
 
 
-def kept_across_lookups(work_out: Callable[["Warehouse"], T]) -> Callable[["Warehouse"], T]:
-    """For a function that never reads `calls`. Most steps change nothing else."""
+def kept(work_out: Callable[[Subject], T]) -> Callable[[Subject], T]:
+    """Works a thing out once for a scenario, or for a warehouse between two deals.
+
+    A function of a warehouse must not read `calls`, which is all that a lookup changes.
+    """
     name = work_out.__qualname__
 
     @wraps(work_out)
-    def kept(world: "Warehouse") -> T:
-        if name not in world._kept:
-            world._kept[name] = work_out(world)
-        value: T = world._kept[name]
-        return value
+    def recall(subject: Subject) -> T:
+        known: dict[str, T] = subject._kept
+        if name not in known:
+            known[name] = work_out(subject)
+        return known[name]
 
-    return kept
+    return recall
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +81,7 @@ class Warehouse:
         return world
 
     @property
-    @kept_across_lookups
+    @kept
     def spent(self) -> int:
         return sum(purchase.cost for purchase in self.purchases)
 
@@ -86,14 +90,15 @@ class Warehouse:
         return self.scenario.budget - self.spent
 
     @property
+    @kept
     def waiting(self) -> list[Shipment]:
         """The bad shipments that are still to be handled."""
         return [s for s in self.pending if not self.scenario.delivers(s.supplier)]
 
     @property
-    @kept_across_lookups
+    @kept
     def finished(self) -> bool:
-        return not self.waiting and not any(map(self.missing, self.scenario.shortages))
+        return not self.waiting and not any(self._missing().values())
 
     def has_called(self, action: SupplyChainAction) -> bool:
         return call_key(action) in self.calls
@@ -102,7 +107,7 @@ class Warehouse:
         """Units of a need that nothing sound and in time covers yet."""
         return self._missing()[product]
 
-    @kept_across_lookups
+    @kept
     def _missing(self) -> dict[str, int]:
         missing = {need.product: need.units for need in self.scenario.needs}
         for purchase in self.purchases:

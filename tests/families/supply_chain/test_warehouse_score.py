@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import permutations
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -134,3 +135,24 @@ def test_layers_add_up_and_only_a_finished_task_succeeds(task_id, rng):
         total = sum(layer.value for layer in seen.layers)
         assert seen.score == pytest.approx(min(0.99, max(0.01, total)))
         assert seen.score <= 0.80 or (episode.done and not seen.truncated)
+
+
+def test_the_shortcut_wins_only_where_the_price_list_tells_the_whole_truth():
+    [shortcut], outcomes = SupplyChain.shortcuts.values(), set()
+    for seed in range(15):
+        episode = make(20, seed=seed)
+        for action in shortcut(lambda episode=episode: episode.observation, Random(seed)):
+            episode.step(action)
+        scenario = generate_task(20, seed)
+        [need] = scenario.needs
+        listed = [offer for offer in scenario.offers if offer.usual_lead_days <= need.by_day]
+        offer = min(listed, key=lambda offer: offer.price)
+        is_usable = offer.supplier.working and offer.lead_days <= need.by_day
+        assert episode.observation.success == (is_usable and offer.capacity >= need.units)
+        outcomes.add(episode.observation.success)
+    assert outcomes == {True, False}
+
+
+def test_a_capped_total_says_so():
+    seen = after(0, water(1)).observation
+    assert "the score is capped at 0.50" in seen.layers[2].reason

@@ -113,3 +113,10 @@ def test_the_rival_takes_the_capacity_at_zero_and_malformed_steps_count():
 def test_the_last_step_of_the_countdown_is_in_time_and_the_rival_gets_the_rest():
     seen = after(13, *[""] * 5, SOLUTIONS[13][0], call("get_competing_bids")).observation
     assert "has taken:\n- 200 semiconductor" in seen.text
+
+
+def test_an_oversized_name_is_refused_and_not_kept():
+    episode = make(50, seed=0)
+    seen = episode.step({"tool": "check_supplier_status", "args": {"supplier_name": "x" * 90_000}})
+    assert "at most 200 characters" in seen.observation.error
+    assert len(repr(episode.history)) < 1000

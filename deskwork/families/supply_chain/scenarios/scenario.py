@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 TaskType = Literal[
     "reorder",
@@ -125,6 +125,11 @@ class Scenario:
     def delivers(self, supplier: Supplier) -> bool:
         """Whether this supplier's goods arrive at all, and sound."""
         return supplier.working and self.passes_quality(supplier)
+
+    @cached_property
+    def _kept(self) -> dict[str, Any]:
+        """What the functions marked `kept` have worked out."""
+        return {}
 
     @cached_property
     def bad_shipments(self) -> tuple[Shipment, ...]:

@@ -19,7 +19,7 @@ from deskwork.families.supply_chain.scenarios.scenario import (
     Supplier,
     dollars,
 )
-from deskwork.families.supply_chain.world import Warehouse
+from deskwork.families.supply_chain.world import Warehouse, kept
 
 
 def report(world: Warehouse, lookup: Lookup, step: int) -> str:
@@ -107,6 +107,7 @@ def _progress(shipment: Shipment) -> str:
     )
 
 
+@kept
 def _prices(scenario: Scenario) -> str:
     lists = [
         _listed(
