@@ -5,8 +5,10 @@ deskwork audit --family examples/tool_use.py:task
 
 import json
 from itertools import permutations, product
+from typing import Literal
 
 from deskwork import OneReply, Reward
+from deskwork.core import Action, Invalid, Toolbox
 
 SYSTEM = """Reply with one call, as JSON: {"name": ..., "arguments": {...}}. The tools:
 - move(source, target, amount): move dollars between two accounts
@@ -14,11 +16,6 @@ SYSTEM = """Reply with one call, as JSON: {"name": ..., "arguments": {...}}. The
 - deposit(target, amount): put dollars into an account"""
 ACCOUNTS = ("checking", "savings", "travel")
 
-TOOLS = {
-    "move": lambda source, target, amount: [(source, -amount), (target, amount)],
-    "pay": lambda source, amount: [(source, -amount)],
-    "deposit": lambda target, amount: [(target, amount)],
-}
 WORDING = {
     "move": "Top up {target} with ${amount} from {source}.",
     "pay": "Settle a ${amount} bill, using {source}.",
@@ -26,24 +23,49 @@ WORDING = {
 }
 
 
+class Move(Action):
+    action_type: Literal["move"] = "move"
+    source: str
+    target: str
+    amount: float
+
+
+class Pay(Action):
+    action_type: Literal["pay"] = "pay"
+    source: str
+    amount: float
+
+
+class Deposit(Action):
+    action_type: Literal["deposit"] = "deposit"
+    target: str
+    amount: float
+
+
+# It reads a call in any model's dialect.
+tools = Toolbox([Move, Pay, Deposit])
+
+
 def request(name: str, **arguments: object) -> dict:
     call = {"name": name, "arguments": arguments}
     return {"prompt": WORDING[name].format(**arguments), "call": call}
 
 
-def effect(call: dict) -> list:
+def effect(call: Action) -> list:
     """How the call changes each account."""
-    return sorted(TOOLS[call["name"]](**call["arguments"]))
+    paid = [(call.source, -call.amount)] if isinstance(call, Move | Pay) else []
+    received = [(call.target, call.amount)] if isinstance(call, Move | Deposit) else []
+    return sorted(paid + received)
 
 
 def reward(item: dict, reply: str) -> Reward:
-    try:
-        done = effect(json.loads(reply[reply.find("{") : reply.rfind("}") + 1]))
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        # The model's mistake gets a low score. Uncaught, it would count as a broken grader.
-        return Reward(0, {"reason": f"The call does not run: {error!r}."})
+    call = tools.read(reply)
+    if isinstance(call, Invalid):
+        # The model's mistake gets a low score. An exception would count as a broken grader.
+        return Reward(0, {"reason": f"The call does not run. {call.reason}"})
+    done, wanted = effect(call), effect(tools.read(item["call"]))
     # A call that merely runs earns a little. At half marks, any valid call would fail the audit.
-    return Reward(10 if done == effect(item["call"]) else 1, {"reason": f"It did {done}."})
+    return Reward(10 if done == wanted else 1, {"reason": f"It did {done}."})
 
 
 amounts = range(15, 300, 14)

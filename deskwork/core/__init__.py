@@ -1,6 +1,6 @@
 """The vocabulary of an episode. Nothing here touches a clock, the network or global randomness."""
 
-from deskwork.core.actions import Action, Invalid, RawAction
+from deskwork.core.actions import Action, Invalid, RawAction, Toolbox
 from deskwork.core.catalog import Catalog
 from deskwork.core.data import Data, ImportJob
 from deskwork.core.episode import Episode, Question, Setup
@@ -50,6 +50,7 @@ __all__ = [
     "StepResult",
     "Table",
     "Task",
+    "Toolbox",
     "Transition",
     "View",
     "Workers",

@@ -1,5 +1,6 @@
 """How much one action or reset may hold. Each limit is far above what models really send."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -23,14 +24,18 @@ Name = Annotated[str, Field(max_length=MAX_NAME)]
 """An argument that names something. A longer one is refused before the family sees it."""
 Query = Annotated[str, Field(max_length=MAX_QUERY)]
 
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
 
 def excess(values: Iterable[Any], max_text: int) -> str | None:
-    """The limit that some decoded JSON is past, in words, if any."""
+    """What some decoded JSON holds that cannot be kept, in words, if anything."""
     characters = 0
     queue = list(values)
     for value in queue:
         if isinstance(value, str):
             characters += len(value)
+            if not value.isascii() and _SURROGATE.search(value):
+                return "half of a surrogate pair, which is no character"
         elif isinstance(value, (list, tuple, dict)):
             if len(queue) + len(value) > MAX_VALUES:
                 return f"more than {MAX_VALUES:,} values"

@@ -160,11 +160,21 @@ class LiteralReader:
         return LiteralError(f"{what} should come before {rest!r}")
 
 
+def encodable(text: str) -> str:
+    """Join surrogate pairs and replace lone ones, which UTF-8 cannot carry."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _unescape(body: str) -> str:
+    if "\\" not in body:
+        return body
+    with suppress(ValueError, TypeError):
+        return str(from_json(f'"{body}"', cache_strings=False))
     parts = _ESCAPE.split(body)
     parts[1::2] = [_ESCAPED.get(code) or _rarely_escaped(code) for code in parts[1::2]]
-    # The round trip joins surrogate pairs and replaces lone ones, which UTF-8 cannot carry.
-    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return encodable("".join(parts))
 
 
 def _rarely_escaped(code: str) -> str:

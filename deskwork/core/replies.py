@@ -86,7 +86,8 @@ class CallFinder:
                     found.calls.extend(self._read_named(reader, tool, opening[0]))
             except LiteralError as error:
                 if reader.exhausted:
-                    return Findings(problem=f"The reply cannot be read: {error}.")
+                    broken = bool(tool or found.calls or found.broken)
+                    return Findings([], f"The reply cannot be read: {error}.", broken)
                 if tool or _LOOKS_LIKE_JSON.match(text, opening.start()):
                     self._note(found, opening, tool, error)
                     if isinstance(error, CutShortError):

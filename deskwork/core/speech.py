@@ -3,6 +3,7 @@
 import re
 
 from deskwork.core.dialects import THINKING, TOKENS, WRAPPERS, AnyOf
+from deskwork.core.literals import encodable
 
 _ANYWHERE = [form for form in THINKING if not form.leading]
 _LEADING = [form for form in THINKING if form.leading]
@@ -16,24 +17,10 @@ _LONGEST_MARK = 40
 
 def spoken(reply: str) -> str:
     """Remove special tokens, and thinking: closed, cut off, or opened by the chat template."""
-    said: list[str] = []
-    position = 0
-    if start := _START.match(reply):
-        closing = _LEADING_CLOSES[(start.lastindex or 1) - 1].search(reply, start.end())
-        if not closing:
-            return ""
-        position = closing.end()
-    while mark := _MARKS.pattern.search(reply, position):
-        number = _MARKS.which(mark)
-        if number >= len(_CLOSES):
-            said.clear()
-            position = mark.end()
-        else:
-            said.append(reply[position : mark.start()])
-            closing = _CLOSES[number].search(reply, mark.end())
-            position = closing.end() if closing else len(reply)
-    said.append(reply[position:])
-    return _TOKENS.sub("\n", "\n".join(said)).strip()
+    text = _after_leading(encodable(reply))
+    said = _unmarked(text)
+    # A ReAct thought may follow the model's own.
+    return (said if said == text else _after_leading(said)).strip()
 
 
 def left_open(prompt: str) -> str:
@@ -56,3 +43,26 @@ def unwrapped(text: str) -> str:
             if not after:
                 return inside.removeprefix(opens).strip()
     return text
+
+
+def _after_leading(text: str) -> str:
+    if not (start := _START.match(text)):
+        return text
+    closing = _LEADING_CLOSES[(start.lastindex or 1) - 1].search(text, start.end())
+    return text[closing.end() :] if closing else ""
+
+
+def _unmarked(reply: str) -> str:
+    said: list[str] = []
+    position = 0
+    while mark := _MARKS.pattern.search(reply, position):
+        number = _MARKS.which(mark)
+        if number >= len(_CLOSES):
+            said.clear()
+            position = mark.end()
+        else:
+            said.append(reply[position : mark.start()])
+            closing = _CLOSES[number].search(reply, mark.end())
+            position = closing.end() if closing else len(reply)
+    said.append(reply[position:])
+    return _TOKENS.sub("\n", "\n".join(said))

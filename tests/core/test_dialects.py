@@ -1,6 +1,7 @@
 """A reply means the same in every model's dialect, and thinking means nothing in any."""
 
 import json
+import runpy
 from pathlib import Path
 from random import Random
 from typing import Literal
@@ -19,6 +20,7 @@ from deskwork.judging import start
 from deskwork.rollouts.conversation import natural_reply, text_of
 
 from quiz import Answer, Quiz
+from support import ROOT
 
 read = BUILT_IN.family("supply_chain").toolbox.read
 read_quiz = Quiz().toolbox.read
@@ -29,6 +31,20 @@ JSON = json.dumps({"tool": "place_order", "args": ARGS})
 DRAFT = 'Maybe {"tool": "get_inventory", "args": {}}, or the answer is A? No.'
 LINES = Path(__file__).with_name("misread_replies.jsonl").read_text("utf-8").splitlines()
 TASKS = {(task.family, task.type): task for task in BUILT_IN.tasks() if not task.structure_only}
+
+
+def in_every_dialect(check):
+    """One test for all: setting up hundreds would take longer than running them."""
+
+    def test():
+        for dialect in CALLS:
+            try:
+                check(dialect)
+            except AssertionError as error:
+                error.add_note(f"in the dialect {dialect}")
+                raise
+
+    return test
 
 
 def parts(action):
@@ -85,7 +101,7 @@ def test_it_does_so_on_more_seeds(task):
         check_the_reference(task, seed)
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
 def test_a_call_is_read_after_any_thought(dialect):
     for action in (ORDER, GetInventory()):
         call = CALLS[dialect](*parts(action))
@@ -94,7 +110,7 @@ def test_a_call_is_read_after_any_thought(dialect):
             assert read(f"{opens}{DRAFT} {JSON}{closes}{call}") == action, opens
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
 def test_a_call_within_a_thought_is_never_executed(dialect):
     call = CALLS[dialect]("place_order", ARGS)
     for name, (opens, closes) in THOUGHTS.items():
@@ -109,7 +125,7 @@ def test_a_call_within_a_thought_is_never_executed(dialect):
             assert "empty outside" in read(f"{opens}So {call}").reason, name
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
 def test_a_call_that_is_cut_short_is_never_completed(dialect):
     call = CALLS[dialect]("place_order", ARGS)
     for end in range(len(call)):
@@ -117,13 +133,13 @@ def test_a_call_that_is_cut_short_is_never_completed(dialect):
         assert isinstance(action, Invalid) or (action == ORDER and end > call.index("200") + 3)
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
 def test_nor_is_it_a_plain_answer_or_a_place_to_look_for_calls(dialect):
     call = CALLS[dialect]("answer", {"answer": "Or answer(41), or 42 and so on"})
     assert isinstance(read_quiz(call[: call.index(" and so on")]), Invalid)
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
 def test_two_different_calls_are_refused(dialect):
     calls = [CALLS[dialect]("place_order", {**ARGS, "quantity": n}) for n in (5, 6)]
     assert "several different" in read("\n".join(calls)).reason
@@ -147,22 +163,23 @@ class Book(Action):
     tags: list[str]
 
 
-@pytest.mark.parametrize("dialect", CALLS)
-@pytest.mark.parametrize("label", ["007", "true", "null", "1e3", "a < b, and c", "é\nline two"])
-def test_bare_text_gets_its_type_from_the_schema(dialect, label):
-    some = [Part(code="12", count=3)]
-    action = Book(
-        label=label, size=4, urgent=False, note="5", parts=some, prices={"a": 1.5}, tags=[]
-    )
-    assert Toolbox([Book]).read(CALLS[dialect](*parts(action))) == action
+read_booking = Toolbox([Book]).read
+read_whole = OneReply("t", ["?"], lambda prompt, reply: 0).toolbox.read
 
 
-@pytest.mark.parametrize("dialect", CALLS)
+@in_every_dialect
+def test_bare_text_gets_its_type_from_the_schema(dialect):
+    rest = {"size": 4, "urgent": False, "note": "5", "prices": {"a": 1.5}, "tags": []}
+    for label in ("007", "true", "null", "1e3", "a < b, and c", "é\nline two"):
+        action = Book(label=label, parts=[Part(code="12", count=3)], **rest)
+        assert read_booking(CALLS[dialect](*parts(action))) == action
+
+
+@in_every_dialect
 def test_a_one_reply_task_takes_its_answer_as_a_call_and_leaves_other_calls_whole(dialect):
-    toolbox = OneReply("t", ["?"], lambda prompt, reply: 0).toolbox
-    assert toolbox.read(CALLS[dialect]("answer", {"answer": "42"})).answer == "42"
+    assert read_whole(CALLS[dialect]("answer", {"answer": "42"})).answer == "42"
     other = CALLS[dialect]("search", {"query": "42"})
-    assert toolbox.read(other).answer == spoken(other)
+    assert read_whole(other).answer == spoken(other)
 
 
 @pytest.mark.parametrize(
@@ -195,6 +212,7 @@ def test_a_one_reply_task_takes_its_answer_as_a_call_and_leaves_other_calls_whol
         ("Thought: look.\nAction: get_inventory\nAction Input: None", GetInventory()),
         ("Thought: look.\nAction: get_inventory", GetInventory()),
         (f"Thought: {DRAFT}\n{JSON}", ORDER),
+        (f"<think>Hm.</think>Thought: {DRAFT}\nAction: {JSON}", ORDER),
         (f"Here's my thought process: rice is short.\n{JSON}", ORDER),
         (f"I call place_order\n```json\n{JSON}\n```", ORDER),
         (f"<think>[/THINK]{DRAFT}</think>{JSON}", ORDER),
@@ -265,3 +283,13 @@ def test_a_message_gives_its_text_and_calls_but_not_its_thinking(message):
 
 def test_a_message_that_only_thinks_says_nothing():
     assert text_of({"content": None, "reasoning_content": JSON}) == ""
+
+
+def test_the_tool_use_example_pays_the_same_in_every_dialect():
+    task = runpy.run_path(str(ROOT / "examples" / "tool_use.py"))["task"]
+    episode = start(Setup(task, task.tasks[0]))
+    call = json.loads(episode.reference_action().answer)
+    for dialect, write in CALLS.items():
+        assert episode.attempt(write(call["name"], call["arguments"])).result.reward == 0.99, (
+            dialect
+        )
