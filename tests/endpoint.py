@@ -16,7 +16,7 @@ from support import serving
 
 @dataclass
 class Endpoint:
-    """`answer(request)` gives a text, a whole body, a status, or a status with its message."""
+    """`answer(request)` gives a text, a whole body, a status, or a status with its error."""
 
     answer: object
     url: str = ""
@@ -41,7 +41,9 @@ def scripted(answer):
         if isinstance(given, int):
             given = (given, f"Refused {asked['key']}")
         if isinstance(given, tuple):
-            return JSONResponse({"error": {"message": given[1]}}, given[0], {"retry-after-ms": "1"})
+            status, error = given
+            body = {"error": {"message": error}} if isinstance(error, str) else error
+            return JSONResponse(body, status, {"retry-after-ms": "1"})
         return given if isinstance(given, dict) else completion(given)
 
     with serving(app, Settings.load(port=0)) as url:

@@ -38,6 +38,7 @@ def best_of_n(
     context_tokens: flags.ContextFlag = None,
     tools: flags.ToolsFlag = "auto",
     timeout: flags.TimeoutFlag = None,
+    param: flags.ParamFlag = None,
     concurrency: flags.ConcurrencyFlag = 8,
     out: Annotated[
         Path | None, typer.Option(help="Default: runs/best-of-n-MODEL.", file_okay=False)
@@ -51,7 +52,7 @@ def best_of_n(
     from deskwork.evaluation.best_of_n import best_of_n as search
 
     options = {"tools": tools, "context_tokens": context_tokens}
-    agent = flags.chat_agent(model, base_url, max_tokens, timeout, **options)
+    agent = flags.chat_agent(model, base_url, max_tokens, timeout, param, **options)
     launcher = flags.launcher_of(context, family)
     plan = Plan.of(
         ",".join(task or ["all"]),

@@ -33,6 +33,7 @@ def evaluate(
     context_tokens: flags.ContextFlag = None,
     tools: flags.ToolsFlag = "auto",
     timeout: flags.TimeoutFlag = None,
+    param: flags.ParamFlag = None,
     concurrency: flags.ConcurrencyFlag = 8,
     policy: Annotated[
         Literal["reference", "best-cheat"] | None, typer.Option(help="Play this, and no model.")
@@ -55,7 +56,7 @@ def evaluate(
     if policy and model:
         raise typer.BadParameter("Give either --policy or --model.")
     options = {"temperature": temperature, "tools": tools, "context_tokens": context_tokens}
-    agent = policy or flags.chat_agent(model, base_url, max_tokens, timeout, **options)
+    agent = policy or flags.chat_agent(model, base_url, max_tokens, timeout, param, **options)
     launcher = flags.launcher_of(context, family)
     table = record_to or (launcher.packs.home / FILE_NAME if record else None)
     if table:

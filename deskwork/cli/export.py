@@ -105,6 +105,7 @@ def grpo(
     max_tokens: flags.MaxTokensFlag = None,
     context_tokens: flags.ContextFlag = None,
     timeout: flags.TimeoutFlag = None,
+    param: flags.ParamFlag = None,
     concurrency: flags.ConcurrencyFlag = 8,
     file_format: Annotated[
         Literal["separate", "unified"], typer.Option("--format", help="By task, or together.")
@@ -124,7 +125,9 @@ def grpo(
     if mock and model:
         raise typer.BadParameter("Give either --mock or --model.")
     options = {"temperature": temperature, "context_tokens": context_tokens}
-    agent = None if mock else flags.chat_agent(model, base_url, max_tokens, timeout, **options)
+    agent = (
+        None if mock else flags.chat_agent(model, base_url, max_tokens, timeout, param, **options)
+    )
     launcher = flags.launcher_of(context, family)
     tasks = select_tasks(task or "all", launcher, data, training=True, include_fixed=include_fixed)
     folder = None if stats_only else out or Path("datasets", "grpo")

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from deskwork.cli.output import run_alone
-from deskwork.evaluation.inference import InferenceSettings, run_inference
+from deskwork.evaluation.inference import run_inference
+from deskwork.evaluation.model_settings import InferenceSettings
 
 
 def inference(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from pydantic_core import from_json
 
 from deskwork.cli.output import catalog_of
 from deskwork.core import Split
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _MODEL, _TASKS = "The model", "The tasks"
 _MOST_FAILURES = 5
+_OUR_FIELDS = ("model", "messages", "tools", "stream")
 
 
 def _flag(panel: str, meaning: str, *names: str, **limits: Any) -> Any:
@@ -56,6 +58,10 @@ ToolsFlag = Annotated[
     Literal["auto", "native", "text"], _flag(_MODEL, "auto: native calls if the endpoint has them.")
 ]
 TimeoutFlag = Annotated[float | None, _flag(_MODEL, "Seconds for one call. Default: 120.")]
+ParamFlag = Annotated[
+    list[str] | None,
+    _flag(_MODEL, "Another field of the chat request. null leaves one out.", metavar="NAME=JSON"),
+]
 ConcurrencyFlag = Annotated[int, _flag(_MODEL, "Episodes at a time.", min=1)]
 
 
@@ -77,10 +83,11 @@ def chat_agent(
     base_url: str | None,
     max_tokens: int | None,
     timeout: float | None,
+    params: Sequence[str] | None,
     **options: Any,
 ) -> "ChatAgent":
     """What the flags leave out comes from the variables of `inference.py`, but for the model."""
-    from deskwork.evaluation.inference import InferenceSettings
+    from deskwork.evaluation.model_settings import InferenceSettings
 
     settings = InferenceSettings.load(
         model_name=model,
@@ -94,15 +101,36 @@ def chat_agent(
         raise typer.BadParameter(
             "It should start with http:// or https://.", param_hint="--base-url"
         )
-    return settings.agent(**options)
+    return settings.agent(params=dict(map(_read_param, params or ())), **options)
+
+
+def _read_param(given: str) -> tuple[str, Any]:
+    """A word that is not JSON is a string, since shells eat the quotes of `effort="low"`."""
+    name, equals, value = given.partition("=")
+    if not (name and equals) or name in _OUR_FIELDS:
+        problem = f"Deskwork sets {name} itself." if name and equals else "Write it as NAME=JSON."
+        raise typer.BadParameter(problem, param_hint="--param")
+    try:
+        return name, from_json(value, allow_inf_nan=False)
+    except ValueError as error:
+        if value.lstrip().startswith(("{", "[", '"')):
+            raise typer.BadParameter(
+                f"{name} is not JSON: {error}.", param_hint="--param"
+            ) from None
+        return name, value
 
 
 def tell_failures(failures: Mapping[str, int], notes: Sequence[str]) -> None:
     """On standard error. Ends the command with status 1 if there is any failure."""
+    from deskwork.evaluation.concurrency import NOT_TRIED
+
     for line in notes:
         note(line)
-    for message, count in list(failures.items())[:_MOST_FAILURES]:
+    causes = {text: count for text, count in failures.items() if not text.startswith(NOT_TRIED)}
+    for message, count in list(causes.items())[:_MOST_FAILURES]:
         note(f"{count} failed: {message}")
+    if untried := sum(failures.values()) - sum(causes.values()):
+        note(f"The run stopped there, and {untried} more were not tried.")
     if failures:
-        note(f"{sum(failures.values())} failed in all, and count in no mean. Run again to retry.")
+        note("No failed episode is in a mean. Once the cause is mended, the same command goes on.")
         raise typer.Exit(1)

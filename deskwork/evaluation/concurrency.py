@@ -25,8 +25,10 @@ from deskwork.packs.progress import progress_bar
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
-_OUTAGES = ("model_error", "connection_lost", "timeout", "unauthorized")
+_OUTAGES = ("model_error", "request_refused", "connection_lost", "timeout", "unauthorized")
 _OUTAGES_IN_A_ROW = 8
+_HOPELESS = ("model_access", "request_unsupported")
+NOT_TRIED = "Not tried."
 
 
 async def as_finished(
@@ -56,11 +58,12 @@ def batches(items: Iterable[ItemT], size: int) -> Iterator[list[ItemT]]:
 
 
 class Fuse:
-    """Stops trying once the key is refused or a service is down. The rest fail at once."""
+    """Stops trying when a retry cannot help, or a service is down. The rest fail at once."""
 
     def __init__(self, player: Player) -> None:
         self._player = player
         self._outages = 0
+        self._answered = False
         self.blown: Failure | None = None
 
     async def play(self, planned: EpisodeResult) -> EpisodeResult:
@@ -71,8 +74,12 @@ class Fuse:
     def watch(self, played: EpisodeResult) -> EpisodeResult:
         failure = played.failure
         self._outages = self._outages + 1 if failure and failure.code in _OUTAGES else 0
-        if failure and (failure.code == "model_access" or self._outages >= _OUTAGES_IN_A_ROW):
-            self.blown = Failure(code="not_tried", message=f"Not tried. {failure.message}")
+        self._answered |= bool(played.steps)
+        # A refusal may be about one episode's text alone, but not if no request has ever worked.
+        doubtful = failure and failure.code == "request_refused" and not self._answered
+        most = 2 if doubtful else _OUTAGES_IN_A_ROW
+        if failure and (failure.code in _HOPELESS or self._outages >= most):
+            self.blown = Failure(code="not_tried", message=f"{NOT_TRIED} {failure.message}")
         return played
 
 

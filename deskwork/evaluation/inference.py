@@ -3,53 +3,19 @@
 import asyncio
 import sys
 from collections.abc import Sequence
-from typing import Any
-
-from pydantic import AliasChoices, Field, SecretStr
-from pydantic_settings import SettingsConfigDict
 
 from deskwork.client import DeskworkEnv
 from deskwork.core import StepResult
-from deskwork.core.errors import DeskworkError, InvalidRequestError
+from deskwork.core.errors import DeskworkError
 from deskwork.evaluation.log_lines import end_line, start_line, step_line
+from deskwork.evaluation.model_settings import InferenceSettings
 from deskwork.families import BUILT_IN
-from deskwork.rollouts.agent import AccessError, ChatAgent
+from deskwork.rollouts.refusals import AccessError, UnsupportedRequestError
 from deskwork.rollouts.environments import Env, LocalEnv, host_at
 from deskwork.rollouts.loop import Trajectory, stream
 from deskwork.rollouts.policies import Agent, model
-from deskwork.settings import FromEnvironment
 
-_ROUTER = "https://router.huggingface.co/v1"
 _SEED = 0
-_NO_MODEL = (
-    "No model to call. Either set HF_TOKEN (or API_KEY) to use Hugging Face's router, or set "
-    "API_BASE_URL and MODEL_NAME to an OpenAI-compatible endpoint of your own."
-)
-
-
-class InferenceSettings(FromEnvironment):
-    model_config = SettingsConfigDict(env_prefix="", protected_namespaces=())
-
-    api_base_url: str = _ROUTER
-    model_name: str = "Qwen/Qwen2.5-7B-Instruct"
-    api_key: SecretStr | None = Field(
-        None, validation_alias=AliasChoices("API_KEY", "HF_TOKEN", "OPENAI_API_KEY")
-    )
-    env_base_url: str | None = None
-    local_image_name: str | None = Field(
-        None, validation_alias=AliasChoices("LOCAL_IMAGE_NAME", "IMAGE_NAME")
-    )
-    max_tokens: int = Field(512, gt=0)
-    model_timeout_seconds: float = Field(120, gt=0)
-    deadline_seconds: float = Field(18 * 60, gt=0)
-
-    def agent(self, **options: Any) -> ChatAgent:
-        """The model that these settings name. `options` are further fields of `ChatAgent`."""
-        key = self.api_key.get_secret_value().strip() if self.api_key else None
-        if not key and self.api_base_url.rstrip("/") == _ROUTER:
-            raise InvalidRequestError(_NO_MODEL)
-        limits = self.max_tokens, self.model_timeout_seconds
-        return ChatAgent(self.model_name, self.api_base_url, key, *limits, **options)
 
 
 async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bool:
@@ -80,7 +46,7 @@ async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bo
                     failure = str(error) if known else repr(error)
                     if limit.expired():
                         failure = f"The deadline of {settings.deadline_seconds:g} seconds passed."
-                    if limit.expired() or isinstance(error, AccessError):
+                    if limit.expired() or isinstance(error, AccessError | UnsupportedRequestError):
                         stopped = f"Not reached. {failure}"
             if failure is not None:
                 complete = False

@@ -74,6 +74,7 @@ def describe(agent: Agent | Policy, name: str | None) -> dict[str, Any]:
         return {"policy": "model", "model": name}
     chosen = ("temperature", "max_tokens", "tools", "context_tokens")
     options = {option: getattr(agent, option) for option in chosen}
+    options |= {"params": dict(agent.params)} if agent.params else {}
     return {"policy": "model", "model": name or agent.model, **options}
 
 

@@ -2,28 +2,39 @@
 
 import asyncio
 import json
-import re
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import openai
-from openai.types.chat import ChatCompletion, ChatCompletionMessage
+from openai.types import CompletionUsage
+from openai.types.chat import ChatCompletion
 
-from deskwork.core.errors import DeskworkError
 from deskwork.rollouts.conversation import Message, Reply, Tool, text_of
+from deskwork.rollouts.refusals import (
+    AccessError,
+    ModelError,
+    PromptTooLongError,
+    Refusal,
+    RequestRefusedError,
+    masked,
+)
+from deskwork.rollouts.truncation import TruncationCheck
 
 __all__ = ["AccessError", "ChatAgent", "Message", "ModelError", "PromptTooLongError", "ToolUse"]
 
+logger = logging.getLogger("deskwork")
+
 ToolUse = Literal["auto", "native", "text"]
 
-# As vLLM, llama.cpp, TGI, OpenAI and Anthropic word it.
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|(prompt|input) is too long"
-    r"|tokens \+ `max_new_tokens`",
-    re.IGNORECASE,
-)
+_LIMITS = ("max_tokens", "max_completion_tokens")
+# What we send unasked, and can do without.
+_OPTIONAL = ("max_tokens", "temperature", "parallel_tool_calls")
+# DeepSeek's and OpenRouter's. They refuse a conversation with tools that leaves them out.
+_THINKING_FIELDS = ("reasoning_content", "reasoning_details")
 _PROBE_MESSAGE = {"role": "user", "content": "What time is it? Call the tool to find out."}
 _PROBE_TOOL = {
     "type": "function",
@@ -35,35 +46,12 @@ _PROBE_TOOL = {
 }
 
 
-class ModelError(DeskworkError):
-    """The model gave no reply. The episode has failed; it has not scored low."""
-
-    code = "model_error"
-
-
-class AccessError(ModelError):
-    """The endpoint refuses the key or wants payment, so no later call can work either."""
-
-    code = "model_access"
-
-
-class PromptTooLongError(ModelError):
-    """The conversation does not fit the model's context."""
-
-    code = "prompt_too_long"
-
-
-class RequestRefusedError(ModelError):
-    """The endpoint is up, and will not take this request."""
-
-    code = "request_refused"
-
-
 @dataclass
 class ChatAgent:
     """The `openai` client retries 429, 5xx and lost connections, with exponential backoff.
 
-    It connects on first use, so until then, and after `close()`, it can be pickled.
+    A field that the model turns down, as OpenAI's reasoning models do `temperature`, is left out
+    from then on. It connects on first use, so until then, and after `close()`, it can be pickled.
     """
 
     model: str
@@ -77,9 +65,15 @@ class ChatAgent:
     """With `auto`, one trial call finds out whether the endpoint makes native tool calls."""
     context_tokens: int | None = None
     """The model's context, for an endpoint that takes longer prompts without complaint."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields of each request. None leaves a field out."""
+    thinking_tokens: int = 0
+    """A model that spends all of `max_tokens` on thinking is asked again, with so many more."""
 
     def __post_init__(self) -> None:
         self._client: openai.AsyncOpenAI | None = None
+        self._unsupported: set[str] = set()
+        self._truncation = TruncationCheck()
         self._probing = asyncio.Lock()
         self._native = None if self.tools == "auto" else self.tools == "native"
 
@@ -88,17 +82,12 @@ class ChatAgent:
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
         offered = tools if tools and await self._takes_tools() else ()
-        completion = await self._request(messages, offered)
-        choice, usage = completion.choices[0], completion.usage
-        reply = Reply(
-            _encodable(text_of(choice.message.to_dict())),
-            usage.prompt_tokens if usage else None,
-            usage.completion_tokens if usage else None,
-            cut_off=choice.finish_reason == "length",
-            tools_offered=bool(offered),
-            tool_message=_tool_message(choice.message, len(messages)) if offered else None,
-        )
-        self._check_fit(reply)
+        reply, only_thought = await self._ask(messages, offered, self.max_tokens)
+        if only_thought and self.thinking_tokens and not self.params.keys() & _LIMITS:
+            with suppress(PromptTooLongError, RequestRefusedError):
+                reply, _ = await self._ask(
+                    messages, offered, self.max_tokens + self.thinking_tokens
+                )
         return reply
 
     async def close(self) -> None:
@@ -110,13 +99,42 @@ class ChatAgent:
         async with self._probing:
             if self._native is None:
                 try:
-                    completion = await self._request([_PROBE_MESSAGE], [_PROBE_TOOL])
-                    self._native = bool(completion.choices[0].message.tool_calls)
+                    given = await self._request([_PROBE_MESSAGE], [_PROBE_TOOL], self.max_tokens)
+                    self._native = isinstance(given, str) or bool(
+                        given.choices[0].message.tool_calls
+                    )
                 except RequestRefusedError:
                     self._native = False
         return self._native
 
-    async def _request(self, messages: Sequence[Message], tools: Sequence[Tool]) -> ChatCompletion:
+    async def _ask(
+        self, messages: Sequence[Message], tools: Sequence[Tool], limit: int
+    ) -> tuple[Reply, bool]:
+        """The reply, and whether the limit ended it before its thinking did."""
+        completion = await self._request(messages, tools, limit)
+        if isinstance(completion, str):
+            return Reply(_encodable(completion), tools_offered=bool(tools)), False
+        choice, usage = completion.choices[0], completion.usage
+        message: Message = choice.message.to_dict(warnings=False)
+        reply = Reply(
+            _encodable(text_of(message)),
+            usage.prompt_tokens if usage else None,
+            _written(usage) if usage else None,
+            cut_off=choice.finish_reason == "length",
+            tools_offered=bool(tools),
+            tool_message=_tool_message(message, len(messages)) if tools else None,
+            reasoning={k: message[k] for k in _THINKING_FIELDS if tools and k in message},
+        )
+        thought = _shows_thinking(message, usage)
+        limit = next((self.params[name] for name in _LIMITS if self.params.get(name)), limit)
+        self._check_fit(reply, 0 if thought else limit)
+        self._truncation.check(messages, reply.prompt_tokens)
+        return reply, reply.cut_off and thought and not reply.text
+
+    async def _request(
+        self, messages: Sequence[Message], tools: Sequence[Tool], limit: int
+    ) -> ChatCompletion | str:
+        """A string is a reply that the endpoint itself turned down as malformed."""
         if self._client is None:
             # The client insists on a key, which local servers ignore.
             self._client = openai.AsyncOpenAI(
@@ -125,78 +143,93 @@ class ChatAgent:
                 timeout=self.timeout,
                 max_retries=self.retries,
             )
+        fields = self._fields(tools, limit)
         try:
             completion = await self._client.chat.completions.create(
-                model=self.model,
-                messages=list[Any](messages),
-                tools=list[Any](tools) or openai.omit,
-                temperature=self.temperature,
-                max_tokens=self.max_tokens,
+                model=self.model, messages=list[Any](messages), extra_body=fields
             )
         except openai.APIStatusError as error:
-            raise self._refused(error) from None
+            refusal = Refusal.of(error, self.api_key)
         except openai.APITimeoutError:
             raise ModelError("The model did not answer in time.") from None
         except (openai.APIError, ValueError) as error:
-            raise ModelError(f"No reply from {self._host}: {self._masked(str(error))}") from None
-        choices = getattr(completion, "choices", None)
-        if not choices or getattr(choices[0], "message", None) is None:
-            raise ModelError(f"{self._host} answered with no reply in it.")
-        return completion
+            cause = masked(str(error), self.api_key)
+            raise ModelError(f"No reply from {self._host}: {cause}") from None
+        else:
+            choices = getattr(completion, "choices", None)
+            if not choices or getattr(choices[0], "message", None) is None:
+                raise ModelError(f"{self._host} answered with no reply in it.")
+            return completion
+        if refusal.failed_generation is not None:
+            return refusal.failed_generation
+        name = refusal.unsupported(n for n in _OPTIONAL if n in fields and n not in self.params)
+        if name is None:
+            raise refusal.error()
+        if name == "temperature" and name not in self._unsupported:
+            logger.warning("%s takes no temperature, and samples at its own.", self.model)
+        self._unsupported.add(name)
+        return await self._request(messages, tools, limit)
 
-    def _check_fit(self, reply: Reply) -> None:
+    def _fields(self, tools: Sequence[Tool], limit: int) -> dict[str, Any]:
+        ours: dict[str, Any] = {"temperature": self.temperature}
+        if not any(self.params.get(name) for name in _LIMITS):
+            ours["max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"] = (
+                limit
+            )
+        if tools:
+            ours |= {"tools": list(tools), "parallel_tool_calls": False}
+        taken = {name: value for name, value in ours.items() if name not in self._unsupported}
+        return {
+            name: value for name, value in {**taken, **self.params}.items() if value is not None
+        }
+
+    def _check_fit(self, reply: Reply, limit: int) -> None:
         prompt, completion = reply.prompt_tokens or 0, reply.completion_tokens
         if self.context_tokens is not None and prompt >= self.context_tokens:
             raise PromptTooLongError(
                 f"The prompt has {prompt} tokens, and the context holds {self.context_tokens}."
             )
         # Some servers count one token short of the limit.
-        if reply.cut_off and completion is not None and completion < self.max_tokens - 1:
+        if reply.cut_off and completion is not None and completion < limit - 1:
             raise PromptTooLongError(
                 f"The context filled up: a prompt of {prompt} tokens left {completion} to reply in."
             )
-
-    def _refused(self, error: openai.APIStatusError) -> ModelError:
-        status = error.status_code
-        if status == 401:
-            return AccessError(
-                "The endpoint refused the key (401). Check API_KEY, HF_TOKEN or OPENAI_API_KEY."
-            )
-        if status == 402:
-            return AccessError(
-                "The endpoint wants payment (402). Add credit, or point API_BASE_URL elsewhere."
-            )
-        detail = self._masked(error.message)[:500]
-        if status == 413 or _TOO_LONG.search(detail):
-            return PromptTooLongError(f"The prompt is too long for the model ({status}): {detail}")
-        # llama.cpp turns tools down with a 500.
-        refused = status in (400, 404, 422, 501) or (status == 500 and "tool" in detail)
-        kind = RequestRefusedError if refused else ModelError
-        return kind(f"The endpoint answered {status}: {detail}")
 
     @property
     def _host(self) -> str:
         """The rest of a URL may hold a password or a token."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2] or "the endpoint"
 
-    def _masked(self, text: str) -> str:
-        """An endpoint may quote the request, key and all."""
-        return text.replace(self.api_key, "***") if self.api_key else text
+
+def _written(usage: CompletionUsage) -> int | None:
+    """Gemini and xAI count thinking in the total alone."""
+    if usage.total_tokens and usage.prompt_tokens:
+        return max(usage.completion_tokens or 0, usage.total_tokens - usage.prompt_tokens)
+    return usage.completion_tokens
 
 
-def _tool_message(message: ChatCompletionMessage, position: int) -> Message | None:
+def _shows_thinking(message: Message, usage: CompletionUsage | None) -> bool:
+    if any(message.get(name) for name in (*_THINKING_FIELDS, "reasoning")):
+        return True
+    if isinstance(parts := message.get("content"), list):
+        return any(isinstance(part, dict) and part.get("type") == "thinking" for part in parts)
+    return usage is not None and bool(
+        getattr(usage.completion_tokens_details, "reasoning_tokens", 0)
+        or (_written(usage) or 0) > (usage.completion_tokens or 0)
+    )
+
+
+def _tool_message(message: Message, position: int) -> Message | None:
     """Several calls, or broken arguments, go back as text: endpoints refuse them as history."""
-    if len(message.tool_calls or []) != 1:
-        return None
-    call: Any = (message.tool_calls or [])[0].to_dict()
     try:
+        (call,) = message["tool_calls"]
         if not isinstance(json.loads(call["function"]["arguments"]), dict):
             return None
         json.dumps(call, ensure_ascii=False).encode()
     except (KeyError, TypeError, ValueError):
         return None
     call = {"type": "function", **call, "id": call.get("id") or f"call_{position}"}
-    content = _encodable(message.content or "") or None
+    content = _encodable(text_of({"content": message.get("content")})) or None
     return {"role": "assistant", "content": content, "tool_calls": [call]}
 
 

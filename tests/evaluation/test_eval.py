@@ -175,7 +175,9 @@ def test_a_refused_key_or_an_outage_stops_the_calls(run, model, answer, calls):
 
 
 def test_a_dead_endpoint_fails_and_its_password_is_not_kept(run, out, monkeypatch):
-    monkeypatch.setattr("deskwork.evaluation.inference.ChatAgent", partial(ChatAgent, retries=0))
+    monkeypatch.setattr(
+        "deskwork.evaluation.model_settings.ChatAgent", partial(ChatAgent, retries=0)
+    )
     code, summary, complaint = run("--base-url", unused_url().replace("//", "//me:hunter2@"))
     assert (code, summary["failed"], "No reply from 127.0.0.1" in complaint) == (1, 4, True)
     assert "hunter2" not in complaint + "".join(file.read_text() for file in out.iterdir())

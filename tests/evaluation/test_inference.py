@@ -7,7 +7,7 @@ import pytest
 from deskwork.cli.inference import inference
 from deskwork.cli.output import run_alone
 from deskwork.client import DeskworkEnv
-from deskwork.evaluation.inference import InferenceSettings
+from deskwork.evaluation.model_settings import InferenceSettings
 
 from endpoint import scripted
 from support import LOOK, SOLUTIONS, unused_url
@@ -156,7 +156,7 @@ def test_the_tasks_share_one_deadline(model, infer, monkeypatch):
 
 
 def test_with_no_key_and_no_endpoint_it_calls_nothing(infer, monkeypatch):
-    monkeypatch.setattr("deskwork.evaluation.inference.ChatAgent", None)
+    monkeypatch.setattr("deskwork.evaluation.model_settings.ChatAgent", None)
     monkeypatch.setenv("HF_TOKEN", "")
     code, lines, complaint = infer("0")
     assert (code, lines) == (1, [])
