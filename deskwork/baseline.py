@@ -9,9 +9,10 @@ from pydantic import BaseModel, ValidationError
 
 from deskwork.core import Split
 from deskwork.core.errors import DeskworkError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import explain
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "baseline.json"
 
 
@@ -32,6 +33,7 @@ class BaselineRow(BaseModel):
     """Episodes whose prompt was too long for the model. They are in no other figure."""
     kind: Literal["model", "reference", "cheat"] = "model"
     split: Split | None = None
+    level: int = DEFAULT_LEVEL
     data: str | None = None
     instances: str = ""
     """A digest of the instances played. Rows that share it can be compared."""

@@ -22,7 +22,7 @@ class Launcher:
     def setup(self, given: Mapping[str, Any], default_seed: int | None = None) -> Setup:
         """`default_seed` stands in for a seed left out, before the task's own default."""
         keys = ResetKeys.read(given)
-        task = self._task(keys)
+        task = self.catalog.at_level(self._task(keys), keys.level)
         family = self.catalog.family(task.family)
         seeds = (keys.seed, default_seed, task.default_seed)
         seed = next((seed for seed in seeds if seed is not None), None)

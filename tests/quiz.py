@@ -85,6 +85,16 @@ class Quiz(Family):
         return {"sums": len(rows)}
 
 
+class Levelled(Quiz):
+    """It adds as many numbers as its level."""
+
+    tasks = (replace(Quiz.tasks[0], levels=(2, 3, 4)),)
+
+    def generate(self, task, rng, split, data):
+        terms = tuple(rng.randrange(10**6) for _ in range(task.level))
+        return Sum(terms, str(sum(terms)))
+
+
 class Crashing(Quiz):
     def mark(self, world):
         if world.given == "boom":

@@ -39,6 +39,7 @@ def sft(
     episodes: _Size = 100,
     split: _Splits = None,
     seed: flags.SeedFlag = 0,
+    level: flags.LevelFlag = None,
     data: flags.DataFlag = None,
     include_fixed: flags.FixedFlag = False,
     file_format: Annotated[
@@ -75,10 +76,12 @@ def sft(
         if sources:
             stored = chain.from_iterable(map(read_stored, sources))
             shown = demonstrations.stored_demonstrations(
-                stored, launcher, named, list(sizes), data, min_score, include_fixed
+                stored, launcher, named, list(sizes), data, min_score, include_fixed, level
             )
         else:
-            tasks = select_tasks(named, launcher, data, training=True, include_fixed=include_fixed)
+            tasks = select_tasks(
+                named, launcher, data, training=True, include_fixed=include_fixed, level=level
+            )
             shown = demonstrations.reference_demonstrations(
                 tasks, sizes, launcher, data, seed, workers
             )
@@ -93,6 +96,7 @@ def grpo(
     episodes: _Size = 100,
     split: _Splits = None,
     seed: flags.SeedFlag = 0,
+    level: flags.LevelFlag = None,
     data: flags.DataFlag = None,
     include_fixed: flags.FixedFlag = False,
     num_candidates: Annotated[int, typer.Option(min=2, help="Replies in each group.")] = 4,
@@ -129,7 +133,9 @@ def grpo(
         None if mock else flags.chat_agent(model, base_url, max_tokens, timeout, param, **options)
     )
     launcher = flags.launcher_of(context, family)
-    tasks = select_tasks(task or "all", launcher, data, training=True, include_fixed=include_fixed)
+    tasks = select_tasks(
+        task or "all", launcher, data, training=True, include_fixed=include_fixed, level=level
+    )
     folder = None if stats_only else out or Path("datasets", "grpo")
     with flags.cluster_at(ray) as workers:
         exporting = export_grpo(

@@ -17,12 +17,13 @@ def play(
     task: Annotated[str, typer.Argument(help="A task id, such as 0 or supply_chain/12.")],
     seed: Annotated[int | None, typer.Option(help="Varies a generated task.")] = None,
     split: Annotated[str | None, typer.Option(help="train, validation or test.")] = None,
+    level: Annotated[int | None, typer.Option(help="1 to 5. Default: 3.")] = None,
     data: Annotated[str | None, typer.Option(help="An imported data pack.")] = None,
     as_json: JsonFlag = False,
     plugins: FamilyFlag = None,
 ) -> None:
     """Play a task in the terminal. With --json, print only the last result."""
-    keys = {"task_id": task, "seed": seed, "split": split, "data": data}
+    keys = {"task_id": task, "seed": seed, "split": split, "level": level, "data": data}
     episode = start(Launcher(catalog_of(context, plugins), home_packs()).setup(keys))
 
     def say(text: str, nl: bool = True) -> None:

@@ -13,5 +13,8 @@ def tasks(context: typer.Context, as_json: JsonFlag = False, plugins: FamilyFlag
         return
     for family in catalog:
         typer.echo(f"{family.name}: {family.description}\n")
-        rows = [(task.id, task.type, task.difficulty, task.description) for task in family.tasks]
-        print_table(("Task", "Type", "Difficulty", "Description"), rows)
+        rows = [
+            (task.id, task.type, task.difficulty, " ".join(map(str, task.levels)), task.description)
+            for task in family.tasks
+        ]
+        print_table(("Task", "Type", "Difficulty", "Levels", "Description"), rows)

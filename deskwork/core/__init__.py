@@ -8,6 +8,7 @@ from deskwork.core.family import SYSTEM_PROMPT, Family, History, Prompt, Transit
 from deskwork.core.hooks import Cheat
 from deskwork.core.importing import Cell, Readers, Record, Table, Workers
 from deskwork.core.keys import ResetKeys, RewardMode, Split
+from deskwork.core.levels import LEVELS
 from deskwork.core.limits import Name, Query
 from deskwork.core.results import Observation, State, StepResult, View
 from deskwork.core.review import Criterion
@@ -18,6 +19,7 @@ from deskwork.core.versions import ALL_TYPES, Revision
 
 __all__ = [
     "ALL_TYPES",
+    "LEVELS",
     "SYSTEM_PROMPT",
     "Action",
     "Catalog",

@@ -5,6 +5,7 @@ from typing import Any
 
 from deskwork.core.errors import FamilyError, InvalidRequestError, UnknownTaskError
 from deskwork.core.family import Family
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import quote, unknown_name
 from deskwork.core.task import Task
 
@@ -42,6 +43,13 @@ class Catalog:
 
     def tasks(self) -> list[Task]:
         return [task for family in self for task in family.tasks]
+
+    def at_level(self, task: Task, level: int) -> Task:
+        offered = (DEFAULT_LEVEL,) if task.fixed else task.levels
+        if level not in offered:
+            has = f"{'It is fixed, and' if task.fixed else 'It'} has {', '.join(map(str, offered))}"
+            raise InvalidRequestError(f"The task {task.id} has no level {level}. {has}.")
+        return task if level == task.level else self.family(task.family).at_level(task, level)
 
     def task(self, task_id: str) -> Task:
         """Resolve `family/task`, or a bare task that only one family has."""

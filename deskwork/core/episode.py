@@ -35,7 +35,7 @@ class Setup:
         """The starting world."""
         seed = 0 if self.task.fixed else self.seed
         split: Split = "train" if self.task.fixed else self.split
-        return self.family.generate(self.task, Rng(self.task.id, seed, split), split, self.data)
+        return self.family.generate(self.task, Rng(self.task.label, seed, split), split, self.data)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +142,7 @@ class Episode:
             task_id=setup.task.id,
             seed=setup.seed,
             split=setup.split,
+            level=setup.task.level,
             reward_mode=setup.reward_mode,
             step_count=len(history.actions),
             max_steps=setup.family.max_steps,
@@ -188,6 +189,7 @@ class Episode:
             episode_id=setup.episode_id,
             seed=setup.seed,
             split=setup.split,
+            level=setup.task.level,
             step_count=len(history.actions),
             score=total,
             layers=list(score.layers),

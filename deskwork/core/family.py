@@ -1,8 +1,8 @@
 """The contract of a family: a handful of pure functions over an immutable world."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, Generic, cast, get_args
@@ -113,6 +113,14 @@ class Family(AuditHooks[WorldT, ActionT], ImportHooks, ABC):
 
     def find_task(self, name: str) -> Task | None:
         return next((task for task in self.tasks if task.name == name), None)
+
+    def at_level(self, task: Task, level: int) -> Task:
+        """The task at another of its levels, where it may take several steps and not one reply."""
+        return replace(task, level=level)
+
+    def tools_for(self, task: Task) -> Collection[str]:
+        """The names of the actions that a model or a person is offered for a task."""
+        return self.toolbox.actions.keys()
 
     def read_plain(self, reply: str) -> Mapping[str, Any] | None:
         """The action meant by a reply that holds no tool call, if plain text is an answer here."""

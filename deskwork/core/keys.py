@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.limits import MAX_KEYS
 from deskwork.core.names import explain
 
@@ -22,6 +23,7 @@ class ResetKeys(BaseModel):
     seed: int | None = Field(None, ge=0, lt=2**64, description="Varies a generated task.")
     split: Split = Field("train", description="Splits hold disjoint instances.")
     data: str | None = Field(None, max_length=255, description="The name of an imported data pack.")
+    level: int = Field(DEFAULT_LEVEL, ge=1, le=5, description="How hard the instance is.")
     reward_mode: RewardMode | None = Field(None, description="Sum rewards only under `delta`.")
     episode_id: str | None = Field(None, max_length=255, description="Your label, echoed back.")
 
@@ -32,7 +34,7 @@ class ResetKeys(BaseModel):
             value = int(value)
         return str(value) if type(value) is int else value
 
-    @field_validator("seed", mode="before")
+    @field_validator("seed", "level", mode="before")
     @classmethod
     def _no_boolean(cls, value: object) -> object:
         if isinstance(value, bool):

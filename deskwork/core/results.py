@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny
 
 from deskwork.core.keys import RewardMode, Split
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.score import Layer
 
 
@@ -25,6 +26,7 @@ class Observation(View):
     episode_id: str
     seed: int
     split: Split
+    level: int = DEFAULT_LEVEL
     step_count: int
     score: float = Field(description="The score so far, within 0.01..0.99.")
     layers: list[Layer]
@@ -52,6 +54,7 @@ class State(BaseModel):
     task_id: str
     seed: int
     split: Split
+    level: int = DEFAULT_LEVEL
     reward_mode: RewardMode
     step_count: int
     max_steps: int

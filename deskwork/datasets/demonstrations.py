@@ -8,6 +8,7 @@ from math import ceil
 from typing import Self
 
 from deskwork.core import Split, Task, Workers
+from deskwork.core.levels import Levels, read_levels
 from deskwork.core.score import SUCCESS
 from deskwork.evaluation.concurrency import batches
 from deskwork.evaluation.replay import replay_stored
@@ -53,7 +54,9 @@ def reference_demonstrations(
         for task in tasks
         if not task.fixed or split == next(iter(sizes))
         for setup in consecutive(
-            launcher.setup({"task_id": task.id, "seed": seed, "split": split, "data": data}),
+            Instance(task_id=task.id, seed=seed, split=split, level=task.level, data=data).setup(
+                launcher
+            ),
             sizes[split],
         )
     )
@@ -83,12 +86,15 @@ def stored_demonstrations(
     data: str | None = None,
     min_score: float = SUCCESS,
     include_fixed: bool = False,
+    level: Levels = None,
 ) -> Iterator[Demonstration | LeftOut]:
     """Each is replayed first, so that its prompts and its score are those of today."""
     wanted = task_filter(selector, launcher, data, include_fixed)
     for stored in episodes:
         if stored.data != data:
             yield "played on other data (see --data)"
+        elif level is not None and stored.level not in read_levels(level):
+            yield "of another level"
         elif stored.score < min_score:
             yield f"scored under {min_score:g}"
         else:

@@ -17,7 +17,7 @@ from deskwork.datasets.rows import SPLITS, Row
 from deskwork.evaluation.files import check_format, locked, write_text
 from deskwork.rollouts.conversation import Message
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "export.json"
 
 _DATA_FILE = re.compile(rf"([\w-]+/)?({'|'.join(SPLITS)})\.jsonl?")

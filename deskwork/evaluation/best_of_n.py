@@ -88,7 +88,7 @@ async def best_of_n(
     settings = describe(agent_at(method.start_temperature), name) | method.model_dump()
     settings.pop("temperature", None)
     # Examples come from the other instances, so these decide the scores too.
-    counts = {task: len(group) for task, group in grouped(instances, lambda r: r.task_id).items()}
+    counts = {task: len(group) for task, group in grouped(instances, lambda r: r.label).items()}
     first_seed = min(each.seed for each in instances)
     settings |= {"split": plan.split, "data": plan.data, "instances": counts, "seed": first_seed}
     planned: list[EpisodeResult] = []
@@ -110,7 +110,7 @@ async def best_of_n(
         folder.tidy(planned)
         results = [folder.results[each.key] for each in planned]
         counted = [result for result in results if not result.structure_only]
-        tasks = grouped(counted, lambda result: result.task_id)
+        tasks = grouped(counted, lambda result: result.label)
         summary = BestOfNSummary(
             **dict(_gain(counted, method)),
             **summarise(results, settings, plan.notes).model_dump(
@@ -136,12 +136,12 @@ def _choose_examples(
 ) -> dict[tuple[str, int], list[EpisodeKey]]:
     """For each instance, the best episodes of other instances of its type."""
     ranked = sorted(_winners(earlier), key=lambda result: -(result.score or 0))
-    pools = grouped(ranked, lambda result: (result.family, result.task_type))
+    pools = grouped(ranked, lambda result: (result.family, result.task_type, result.level))
     chosen = {}
     for each in instances:
-        pool = pools.get((each.family, each.task_type), [])
+        pool = pools.get((each.family, each.task_type, each.level), [])
         others = (winner.key for winner in pool if winner.key[:2] != each.key[:2])
-        chosen[each.task_id, each.seed] = list(islice(others, method.examples))
+        chosen[each.label, each.seed] = list(islice(others, method.examples))
     return chosen
 
 

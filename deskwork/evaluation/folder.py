@@ -47,11 +47,11 @@ class RunFolder:
 
         One mean never mixes two versions of a task's scores or instances.
         """
-        current = {each.task_id: each for each in planned}
+        current = {each.label: each for each in planned}
         due = {each.key: each for each in planned}
         for stored in self._scored():
             fresh = due.pop(stored.key, None)
-            if (now := current.get(stored.task_id)) and self._rescored(stored, now, launcher):
+            if (now := current.get(stored.label)) and self._rescored(stored, now, launcher):
                 fresh = fresh or now.model_copy(
                     update={"seed": stored.seed, "repeat": stored.repeat}
                 )

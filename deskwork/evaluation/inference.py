@@ -10,10 +10,10 @@ from deskwork.core.errors import DeskworkError
 from deskwork.evaluation.log_lines import end_line, start_line, step_line
 from deskwork.evaluation.model_settings import InferenceSettings
 from deskwork.families import BUILT_IN
-from deskwork.rollouts.refusals import AccessError, UnsupportedRequestError
 from deskwork.rollouts.environments import Env, LocalEnv, host_at
 from deskwork.rollouts.loop import Trajectory, stream
 from deskwork.rollouts.policies import Agent, model
+from deskwork.rollouts.refusals import AccessError, UnsupportedRequestError
 
 _SEED = 0
 

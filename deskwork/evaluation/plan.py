@@ -6,8 +6,9 @@ from typing import Self
 
 from deskwork.core import ResetKeys, Split, Task
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import Levels
 from deskwork.evaluation.results import EpisodeResult
-from deskwork.evaluation.selection import select_tasks
+from deskwork.evaluation.selection import at_levels, select_tasks
 from deskwork.launcher import Launcher, home_launcher
 from deskwork.rollouts.instances import Instance, distinct
 
@@ -35,11 +36,12 @@ class Plan:
         on_server: bool = False,
         training: bool = False,
         include_fixed: bool = False,
+        level: Levels = None,
     ) -> Self:
         """`episodes` distinct instances of each generated task from `seed` up, `repeats` times.
 
         `on_server` allows a data pack that only the server has; its seeds are taken as they come.
-        `training` and `include_fixed` are those of `select_tasks`.
+        `training`, `include_fixed` and `level` are those of `select_tasks`.
         """
         if episodes < 1 or repeats < 1:
             raise InvalidRequestError("The counts of episodes and repeats should be 1 or more.")
@@ -49,19 +51,23 @@ class Plan:
         if isinstance(tasks, str):
             pack = None if pack_is_remote else data
             tasks = select_tasks(
-                tasks, launcher, pack, training=training, include_fixed=include_fixed
+                tasks, launcher, pack, training=training, include_fixed=include_fixed, level=level
             )
+        elif level is not None:
+            tasks = at_levels(tasks, level, launcher)
         planned: list[EpisodeResult] = []
         notes: list[str] = []
         for task in tasks:
-            first = Instance(task_id=task.id, seed=seed, split=split, data=data)
+            first = Instance(task_id=task.id, seed=seed, split=split, level=task.level, data=data)
             if pack_is_remote:
                 seeds = [0] if task.fixed else range(seed, seed + episodes)
                 instances = [first.model_copy(update={"seed": each}) for each in seeds]
             else:
                 instances = list(map(Instance.of, distinct(first.setup(launcher), episodes)))
             if len(instances) < episodes and not task.fixed:
-                notes.append(f"{task.id} has only {len(instances)} instances in the {split} split.")
+                notes.append(
+                    f"{task.label} has only {len(instances)} instances in the {split} split."
+                )
             planned += [
                 EpisodeResult.unplayed(instance, task, repeat)
                 for instance in instances

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 
-from deskwork.core import Episode, Setup
+from deskwork.core import Episode, Setup, Task
 from deskwork.core.errors import DeskworkError
 from deskwork.evaluation.results import Baselines, EpisodeResult, Failure
 from deskwork.judging import start
@@ -38,7 +38,7 @@ class Player:
     env_url: str | None = None
     with_baselines: bool = False
     examples: Mapping[tuple[str, int], Sequence[Message]] = field(default_factory=dict)
-    """Turns to show first, by task id and seed."""
+    """Turns to show first, by the task's label and the seed."""
     cheats: Mapping[str, str] = field(default_factory=dict)
     _measured: dict[tuple[str, int], Baselines] = field(default_factory=dict, init=False)
 
@@ -48,14 +48,14 @@ class Player:
         if self.agent is not None:
             return scripted(planned.replies, then=model(self.agent, opening))
         assert episode is not None
-        name = self.cheats.get(planned.task_id)
+        name = self.cheats.get(planned.label)
         return reference(episode, as_text=True) if name is None else cheat(episode.setup, name)
 
     async def play(self, planned: EpisodeResult) -> EpisodeResult:
         """A failure comes back as a failed episode."""
         opening = Conversation(
-            tools_of(self.launcher.catalog.family(planned.family)),
-            self.examples.get((planned.task_id, planned.seed), ()),
+            tools_of(self.launcher.catalog.family(planned.family), self._task_of(planned)),
+            self.examples.get((planned.label, planned.seed), ()),
         )
         trajectory, episode = Trajectory(), None
         try:
@@ -77,6 +77,12 @@ class Player:
         if isinstance(self.agent, ChatAgent):
             await self.agent.close()
 
+    def _task_of(self, planned: EpisodeResult) -> Task | None:
+        """None if only the server has its data pack."""
+        with suppress(DeskworkError):
+            return self.launcher.setup(planned.reset_keys).task
+        return None
+
     async def _baselines(
         self, planned: EpisodeResult, trajectory: Trajectory, episode: Episode | None
     ) -> Baselines | None:
@@ -92,7 +98,7 @@ class Player:
         return None
 
     async def _measure(self, setup: Setup) -> Baselines:
-        if (key := (setup.task.id, setup.seed)) not in self._measured:
+        if (key := (setup.task.label, setup.seed)) not in self._measured:
             # Waiting for a judge must not hold up the other episodes.
             judged = setup.family.has_judge
             found = (

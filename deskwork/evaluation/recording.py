@@ -25,7 +25,7 @@ def record(run: Path, summary: Summary, table: Path) -> list[BaselineRow]:
         raise InvalidRequestError(
             f"Nothing was recorded, since {unfinished} episodes failed. Run again to retry them."
         )
-    groups = grouped(results, lambda result: (result.family, result.fixed)).values()
+    groups = grouped(results, lambda result: (result.family, result.fixed, result.level)).values()
     rows = [row for group in groups for row in _rows(group, summary.settings)]
     table.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(table.with_name(f".{table.name}.lock")):
@@ -45,7 +45,7 @@ def _rows(group: Sequence[EpisodeResult], settings: dict[str, Any]) -> Iterator[
         title = f"best cheat: {names.pop()}" if len(names) == 1 else "best cheat of each type"
         if solved := [_with(r, s.reference) for r, s in scales if s.reference is not None]:
             yield _row("reference", "reference", solved)
-        yield _row(title, "cheat", [_with(r, s.cheats[cheats[r.task_id]]) for r, s in scales])
+        yield _row(title, "cheat", [_with(r, s.cheats[cheats[r.label]]) for r, s in scales])
     elif settings["policy"] == "reference":
         yield _row("reference", "reference", scored)
     if settings["policy"] == "model":
@@ -73,6 +73,7 @@ def _row(policy: str, kind: Any, scored: Sequence[EpisodeResult], failed: int = 
         failed=failed,
         kind=kind,
         split=split,
+        level=first.level,
         data=first.data,
         instances=f"{stable_hash(*played):064x}"[:12],
     )

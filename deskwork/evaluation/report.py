@@ -51,7 +51,7 @@ def span_text(mean: Mean) -> str:
 def _telling(results: Sequence[EpisodeResult]) -> list[EpisodeResult]:
     """The worst and the best episode of each task."""
     chosen = []
-    for group in grouped((r for r in results if r.status == "ok"), lambda r: r.task_id).values():
+    for group in grouped((r for r in results if r.status == "ok"), lambda r: r.label).values():
         chosen += [pick(group, key=lambda result: result.score or 0) for pick in (min, max)]
     return list({result.key: result for result in chosen}.values())[:_MOST_TRANSCRIPTS]
 

@@ -13,7 +13,7 @@ from deskwork.rollouts.conversation import Conversation, Message, Reply
 from deskwork.rollouts.instances import Instance
 from deskwork.rollouts.loop import Move, Trajectory, action_of
 
-FORMAT = 1
+FORMAT = 2
 
 EpisodeKey = tuple[str, int, int]
 
@@ -117,7 +117,7 @@ class EpisodeResult(Instance):
 
     @property
     def key(self) -> EpisodeKey:
-        return (self.task_id, self.seed, self.repeat)
+        return (self.label, self.seed, self.repeat)
 
     @property
     def family(self) -> str:

@@ -99,7 +99,7 @@ async def _best_cheat(
     """Try every cheat on every instance. Gives the winners, and the episodes for them to play."""
     tried: list[EpisodeResult] = []
     # Any policy brings the baselines along, and every family has this cheat.
-    idle = {each.task_id: "do nothing" for each in plan.episodes}
+    idle = {each.label: "do nothing" for each in plan.episodes}
     scout = Player(plan.launcher, with_baselines=True, cheats=idle)
     await play_all(
         scout, plan.episodes, lambda r: tried.append(r.brief()), concurrency, workers, "Cheats"

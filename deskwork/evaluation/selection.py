@@ -6,6 +6,7 @@ from typing import Any
 
 from deskwork.core import Family, Task
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import Levels, read_levels
 from deskwork.core.names import quote
 from deskwork.launcher import Launcher, home_launcher
 
@@ -20,11 +21,13 @@ def select_tasks(
     *,
     training: bool = False,
     include_fixed: bool = False,
+    level: Levels = None,
 ) -> list[Task]:
     """The tasks named by ids, ranges (`50-99`), families or `all`, with commas between them.
 
     For `training`, tasks that check structure only are left out. So are fixed tasks, unless
-    `include_fixed` is set or they are named one by one.
+    `include_fixed` is set or they are named one by one. Each task stands once for each `level`
+    that it has. A task that is named and has none of them is an error.
     """
     launcher = launcher or home_launcher()
     words = _words(selector)
@@ -34,13 +37,24 @@ def select_tasks(
             tasks = [task for task in group if include_fixed or not (training and task.fixed)]
         else:
             tasks = [_task(word, launcher, data)]
-        chosen |= {task.id: task for task in tasks if not (training and task.structure_only)}
+        chosen |= {
+            task.label: task
+            for task in at_levels(tasks, level, launcher)
+            if not (training and task.structure_only)
+        }
     if not chosen:
         raise InvalidRequestError(
             f"{quote(','.join(words))} names no task to train on. Fixed tasks need "
             "--include-fixed, and tasks that check structure only are never used."
         )
     return list(chosen.values())
+
+
+def at_levels(tasks: Sequence[Task], level: Levels, launcher: Launcher) -> list[Task]:
+    """Each task at each of these levels that it has. If none has any, that is an error."""
+    levels = read_levels(level)
+    pairs = [(task, n) for task in tasks for n in levels if n in task.levels]
+    return [launcher.catalog.at_level(*pair) for pair in pairs or [(t, levels[0]) for t in tasks]]
 
 
 def task_filter(
@@ -51,11 +65,12 @@ def task_filter(
     wholes = {word for word in words if word == "all" or word in launcher.catalog}
     named = set()
     if rest := [word for word in words if word not in wholes]:
-        named = set(select_tasks(rest, launcher, data, training=True, include_fixed=include_fixed))
+        tasks = select_tasks(rest, launcher, data, training=True, include_fixed=include_fixed)
+        named = {task.id for task in tasks}
 
     def wanted(task: Task) -> bool:
         covered = bool(wholes & {"all", task.family}) and (include_fixed or not task.fixed)
-        return covered or task in named
+        return covered or task.id in named
 
     return wanted
 

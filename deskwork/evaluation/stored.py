@@ -51,7 +51,7 @@ def _from_run(path: Path) -> Iterator[Stored]:
         if result.score is not None:
             yield Stored(
                 **result.model_dump(include=_INSTANCE_KEYS),
-                where=f"{result.task_id}, seed {result.seed}, repeat {result.repeat}",
+                where=f"{result.label}, seed {result.seed}, repeat {result.repeat}",
                 records=_records_of(result),
                 score=result.score,
                 layers=result.layers,

@@ -96,7 +96,7 @@ def summarise(
     everything = list(results)
     counted = [result for result in everything if not result.structure_only]
     cheats = best_cheats(result for result in everything if result.scale)
-    tasks = _figures_by(counted, lambda result: result.task_id, cheats)
+    tasks = _figures_by(counted, lambda result: result.label, cheats)
     means = [figures.mean for figures in tasks.values() if figures.mean is not None]
     failures = Counter(result.failure.message for result in everything if result.failure)
     return Summary(
@@ -106,7 +106,7 @@ def summarise(
         tasks=tasks,
         task_spread=round(pstdev(means), 4) if means else None,
         structure_only=_figures_by(
-            [result for result in everything if result.structure_only], lambda r: r.task_id, cheats
+            [result for result in everything if result.structure_only], lambda r: r.label, cheats
         ),
         failed=sum(result.status == "failed" for result in everything),
         failures=dict(failures.most_common()),
@@ -142,17 +142,19 @@ def figures_of(results: Sequence[EpisodeResult], cheats: Mapping[str, str]) -> F
 
 
 def best_cheats(results: Iterable[EpisodeResult]) -> dict[str, str]:
-    """For each task id, the cheat with the highest mean on the instances of the task's type."""
+    """By a task's label, the cheat with the highest mean on the instances of the task's type."""
     chosen: dict[str, str] = {}
     # Each fixed task has a constant that solves it, so a family's fixed tasks are judged together.
-    pools = grouped(results, lambda r: (r.family, r.structure_only, r.fixed or r.task_type))
+    pools = grouped(
+        results, lambda r: (r.family, r.level, r.structure_only, r.fixed or r.task_type)
+    )
     for pool in pools.values():
         totals: dict[str, float] = defaultdict(float)
         for plays in by_instance(pool).values():
             for name, score in plays[0].scale.cheats.items() if plays[0].scale else ():
                 totals[name] += score
         if totals:
-            chosen |= dict.fromkeys((r.task_id for r in pool), max(totals, key=totals.__getitem__))
+            chosen |= dict.fromkeys((r.label for r in pool), max(totals, key=totals.__getitem__))
     return chosen
 
 
@@ -166,7 +168,7 @@ def grouped(
 
 
 def by_instance(results: Iterable[EpisodeResult]) -> dict[tuple[str, int], list[EpisodeResult]]:
-    return grouped(results, lambda result: (result.task_id, result.seed))
+    return grouped(results, lambda result: (result.label, result.seed))
 
 
 def _remarks(results: Sequence[EpisodeResult], scale_wanted: bool) -> Iterator[str]:
@@ -198,7 +200,7 @@ def _pass_k(instances: Sequence[Sequence[EpisodeResult]]) -> dict[int, float]:
 
 
 def _best_cheat(instances: Sequence[EpisodeResult], chosen: Mapping[str, str]) -> CheatMean:
-    scores = [r.scale.cheats.get(chosen[r.task_id], FLOOR) for r in instances if r.scale]
-    names = {chosen[result.task_id] for result in instances}
+    scores = [r.scale.cheats.get(chosen[r.label], FLOOR) for r in instances if r.scale]
+    names = {chosen[result.label] for result in instances}
     name = names.pop() if len(names) == 1 else "the best of each type"
     return CheatMean(name=name, **Mean.of(scores).model_dump())

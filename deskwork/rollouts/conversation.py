@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskwork.core import SYSTEM_PROMPT, Action, Family, Invalid, RawAction
+from deskwork.core import SYSTEM_PROMPT, Action, Family, Invalid, RawAction, Task
 from deskwork.core.actions import as_payload
 from deskwork.core.errors import FamilyError
 
@@ -95,13 +95,14 @@ def opening(text: str) -> list[Message]:
     return conversation.messages
 
 
-def tools_of(family: Family[Any, Any]) -> list[Tool]:
+def tools_of(family: Family[Any, Any], task: Task | None = None) -> list[Tool]:
     """A family's actions as OpenAI function tools. It has none if any text is its one action."""
     toolbox = family.toolbox
     if len(toolbox.actions) == 1 and isinstance(toolbox.read("any text"), Action):
         return []
     tools = []
-    for name, action in toolbox.actions.items():
+    for name in toolbox.actions if task is None else family.tools_for(task):
+        action = toolbox.actions[name]
         parameters = action.model_json_schema()
         del parameters["title"], parameters["properties"]["action_type"]
         description = parameters.pop("description", "")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from deskwork.core import History, Rng, Setup, Split
 from deskwork.core.errors import ChangedError, InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL, labelled
 from deskwork.core.names import explain
 from deskwork.core.seeds import stable_hash
 from deskwork.core.versions import Changes
@@ -24,6 +25,7 @@ class Instance(BaseModel):
     task_id: str
     seed: int
     split: Split
+    level: int = DEFAULT_LEVEL
     data: str | None = None
     family_version: int | None = None
     data_version: str | None = None
@@ -34,6 +36,7 @@ class Instance(BaseModel):
             task_id=setup.task.id,
             seed=setup.seed,
             split=setup.split,
+            level=setup.task.level,
             data=setup.data.name if setup.data else None,
             family_version=setup.family.version,
             data_version=setup.data.version if setup.data else None,
@@ -50,7 +53,14 @@ class Instance(BaseModel):
 
     @property
     def reset_keys(self) -> dict[str, Any]:
-        return {"task_id": self.task_id, "seed": self.seed, "split": self.split, "data": self.data}
+        keys = {"task_id": self.task_id, "seed": self.seed, "split": self.split, "data": self.data}
+        # A server from before there were levels refuses the key.
+        return keys if self.level == DEFAULT_LEVEL else {**keys, "level": self.level}
+
+    @property
+    def label(self) -> str:
+        """The task at its level."""
+        return labelled(self.task_id, self.level)
 
     def setup(self, launcher: Launcher) -> Setup:
         """Raises `ChangedError` if these keys would now give another instance."""
@@ -83,7 +93,7 @@ def consecutive(first: Setup, most: int) -> Iterator[Setup]:
         return iter([replace(first, seed=0)])
     # A family's failure should surface as Deskwork's own error, which only an episode makes.
     start(first)
-    rng = _CountingRng(first.task.id, first.seed, first.split)
+    rng = _CountingRng(first.task.label, first.seed, first.split)
     first.family.generate(first.task, rng, first.split, first.data)
     return (replace(first, seed=first.seed + n) for n in range(min(most, rng.stored or most)))
 

@@ -85,7 +85,7 @@ def scripted(moves: Iterable[Move], then: Policy | None = None) -> Policy:
 
 def rng_for(setup: Setup, purpose: str) -> Random:
     """A stream of its own, which tells a policy nothing about the world's."""
-    return Random(stable_hash(purpose, setup.task.id, setup.seed))
+    return Random(stable_hash(purpose, setup.task.label, setup.seed))
 
 
 def play_reference(setup: Setup, as_text: bool = False) -> Trajectory:

@@ -27,7 +27,12 @@ router = APIRouter(tags=["grading"])
 _INSTANCE = {
     "parameters": [
         {"name": name, "in": "query", "schema": {"type": kind}}
-        for name, kind in (("seed", "integer"), ("split", "string"), ("data", "string"))
+        for name, kind in (
+            ("seed", "integer"),
+            ("split", "string"),
+            ("level", "integer"),
+            ("data", "string"),
+        )
     ]
 }
 _GRADER_DOC = documented_body(

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from deskwork.core import Family, Split, Task
 from deskwork.core.errors import InvalidRequestError, NotFoundError, TooLargeError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.limits import MAX_KEYS
 from deskwork.core.names import explain, find_name, unknown_name
 from deskwork.server.http import desk_of, documented_body, read_object, respond
@@ -23,6 +24,7 @@ class SplitQuery(BaseModel):
 
     split: Split
     data: str | None = Field(None, description="The name of an imported data pack.")
+    level: int = Field(DEFAULT_LEVEL, ge=1, le=5, description="Lists only tasks that have it.")
     size: int = Field(1000, ge=0, le=10**9, description="How many tasks the split should list.")
 
 
@@ -58,7 +60,7 @@ class Listing:
             offered = family.generated_tasks()
         else:
             offered = family.tasks_in(desk_of(request).launcher.packs.open(query.data, family))
-        tasks = islice(offered, _MOST_TASK_IDS)
+        tasks = (t for t in islice(offered, _MOST_TASK_IDS) if query.level in t.levels)
         return cls(family, [t for t in tasks if not (t.fixed or t.structure_only)], query)
 
     @property
@@ -67,8 +69,12 @@ class Listing:
 
     def reset_keys(self, index: int) -> dict[str, Any]:
         seed, position = divmod(index, len(self.tasks))
-        keys = {"task_id": self.tasks[position].id, "seed": seed, "split": self.query.split}
-        return keys if self.query.data is None else {**keys, "data": self.query.data}
+        keys: dict[str, Any] = {
+            "task_id": self.tasks[position].id,
+            "seed": seed,
+            "split": self.query.split,
+        }
+        return {**keys, **self.query.model_dump(include={"data", "level"}, exclude_defaults=True)}
 
 
 def _documented(model: type[SplitQuery], **example: int) -> dict[str, Any]:

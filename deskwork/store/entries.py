@@ -60,6 +60,7 @@ class Opening:
             bool(parent and parent.assisted),
             parent.number if parent else None,
             len(self.steps) - 1 if parent else None,
+            setup.task.level,
         )
 
 
@@ -93,8 +94,8 @@ INSERT_STEP = "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _INSERT_EPISODE = """
 INSERT INTO episodes (
     episode_id, session_id, source, family, family_version, task_id, seed, split, data,
-    data_version, reward_mode, visitor, assisted, parent, forked_at
-) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number
+    data_version, reward_mode, visitor, assisted, parent, forked_at, level
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number
 """
 # The one statement that orders racing steps: only one of them finds the row as it expects.
 _ADVANCE = """

@@ -106,6 +106,7 @@ class Journal:
             conditions.append(f"family IN ({_marks(wanted.families)})")
         rows = self._database.read(
             "SELECT number, steps.at, source, task_id, seed, data, position AS steps, score, done, "
+            "level, "
             f"assisted, total AS reviewed_total {_LISTING} WHERE {' AND '.join(conditions)} "
             "ORDER BY number DESC LIMIT ?",
             *(before or sys.maxsize, *given.values(), *(wanted.families or ()), limit),

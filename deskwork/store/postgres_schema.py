@@ -4,7 +4,7 @@ from psycopg import Connection
 from psycopg.rows import DictRow
 
 from deskwork.core.errors import JournalError
-from deskwork.store.schema import APPLICATION_ID, FORMAT, check_format
+from deskwork.store.schema import APPLICATION_ID, FORMAT, FORMAT_3, check_format
 
 TABLES = ("episodes", "steps", "reviews", "sessions")
 
@@ -86,7 +86,7 @@ def prepare(connection: Connection[DictRow], search_path: str | None) -> str:
         present = {row["tablename"] for row in connection.execute(listing)}
         if "journal_format" in present:
             (row,) = connection.execute("SELECT version FROM journal_format")
-            check_format(row["version"], f"in the database {connection.info.dbname}")
+            check_format(version := row["version"], f"in the database {connection.info.dbname}")
         elif taken := sorted(present.intersection(TABLES)):
             raise JournalError(
                 f"The table {taken[0]} in {connection.info.dbname} is another program's. "
@@ -94,5 +94,8 @@ def prepare(connection: Connection[DictRow], search_path: str | None) -> str:
             )
         else:
             connection.execute(_FORMAT_2)
-            connection.execute("INSERT INTO journal_format VALUES (%s)", [FORMAT])
+            connection.execute("INSERT INTO journal_format VALUES (%s)", [version := 2])
+        if version < FORMAT:
+            connection.execute(FORMAT_3)
+            connection.execute("UPDATE journal_format SET version = %s", [FORMAT])
     return schema

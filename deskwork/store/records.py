@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from deskwork.core import Layer, RewardMode, Split
+from deskwork.core.levels import DEFAULT_LEVEL
 
 
 class StepRecord(BaseModel):
@@ -55,10 +56,11 @@ class EpisodeRecord(BaseModel):
     parent: int | None = None
     """The episode that this one was forked from. Its steps up to `forked_at` are copies."""
     forked_at: int | None = None
+    level: int = DEFAULT_LEVEL
 
     def reset_keys(self) -> dict[str, Any]:
         """The keys that start this episode again."""
-        keys = {"task_id", "seed", "split", "data", "reward_mode", "episode_id"}
+        keys = {"task_id", "seed", "split", "data", "level", "reward_mode", "episode_id"}
         return self.model_dump(include=keys)
 
 
@@ -106,6 +108,7 @@ class EpisodeSummary(BaseModel):
     done: bool
     assisted: bool
     reviewed_total: float | None
+    level: int = DEFAULT_LEVEL
 
 
 class EpisodeFilter(BaseModel):

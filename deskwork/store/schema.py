@@ -60,7 +60,8 @@ CREATE TABLE sessions (
 ) WITHOUT ROWID;
 CREATE INDEX sessions_by_address ON sessions (address, episode) WHERE address IS NOT NULL;
 """
-_FORMATS = (_FORMAT_1, _FORMAT_2)
+FORMAT_3 = "ALTER TABLE episodes ADD COLUMN level INTEGER NOT NULL DEFAULT 3"
+_FORMATS = (_FORMAT_1, _FORMAT_2, FORMAT_3)
 FORMAT = len(_FORMATS)
 
 

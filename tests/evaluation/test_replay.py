@@ -109,5 +109,5 @@ def test_a_run_of_format_1_replays_and_goes_on(run, replay, tmp_path):
 
 def test_a_newer_format_is_refused(run, deskwork):
     file = run() / "episodes.jsonl"
-    file.write_text(file.read_text().replace('"format": 1', '"format": 2'))
+    file.write_text(file.read_text().replace('"format": 2', '"format": 3'))
     assert "Upgrade Deskwork" in deskwork("replay", file)[2]

@@ -109,6 +109,21 @@ def test_a_journal_of_format_2_opens_whole_and_its_session_goes_on(tmp_path, ser
     assert (result["reward"], result["observation"]["step_count"]) == (0.99, 2)
 
 
+def test_a_journal_of_format_3_keeps_its_level(tmp_path):
+    run_sql(tmp_path / "j", (ROOT / "tests" / "formats" / "journal-3.sql").read_text())
+    assert Journal(f"sqlite:///{tmp_path / 'j'}").read(1).reset_keys()["level"] == 4
+
+
+def test_postgresql_of_format_2_gains_the_level(postgres):
+    url = postgres.new_url()
+    Journal(url).start(make(0), "test")
+    postgres.run(
+        url, "ALTER TABLE episodes DROP COLUMN level; UPDATE journal_format SET version = 2"
+    )
+    journal = Journal(url)
+    assert (journal.read(1).level, journal.start(make(0), "test")) == (3, 2)
+
+
 def test_postgresql_refuses_a_newer_format_and_anothers_tables(postgres):
     newer, foreign = postgres.new_url(), postgres.new_url()
     Journal(newer).close()
