@@ -103,7 +103,8 @@ def _unpack(name: str, stream: Any, encoding: str | None, depth: int) -> Iterato
     else:
         # Bad bytes are kept for now, so that they spoil only their own record.
         text = io.TextIOWrapper(stream, encoding or json.detect_encoding(head), "surrogateescape")
-        suffix = "json" if head.startswith(b"[") else _suffix(name)
+        # An indented array is JSON under any name.
+        suffix = "json" if head.split()[:1] == [b"["] else _suffix(name)
         yield from _TEXT_FORMATS.get(suffix, formats.json_document)(name, text)
 
 

@@ -19,7 +19,7 @@ from deskwork.core.names import quote
 from deskwork.packs.record_formats import items_of
 from deskwork.packs.text import csv_reader, decode, read_bytes
 
-_EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])', re.I)
+_EXCEL_HINT = re.compile(r'\A"?sep=(?P<delimiter>[\t;,|])"?(?=[\r\n])', re.I)
 _PADDED_QUOTES = re.compile(r'("[^"]*+")(?: ++(?![^\t;,|\r\n]))?')
 _NOT_SPACE = re.compile(r"\S")
 # Every row gets a cell for every key, so keys that are ids would cost quadratic memory.
@@ -54,8 +54,9 @@ def read_sheet(path: Path, encoding: str | None) -> Sheet:
     text, encoding = decode(path.name, content, encoding)
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         return Sheet(_json_rows(path.name, text), encoding, named=True)
+    stated = hint.groupdict() if (hint := _EXCEL_HINT.match(text)) else {}
     text = _PADDED_QUOTES.sub(itemgetter(1), _EXCEL_HINT.sub("", text))
-    reader = csv_reader(io.StringIO(text, newline=""), text, skipinitialspace=True)
+    reader = csv_reader(io.StringIO(text, newline=""), text, skipinitialspace=True, **stated)
     rows, line = [], 1
     try:
         for cells in reader:

@@ -18,6 +18,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _UNTELLING = re.compile(r'[^\t;,|"\\\r\n]{40,}|[\0\ud800-\udfff]')
 # The sniffer may also take a cell's own backslashes for escapes, which would drop them.
 _ESCAPED_QUOTE = re.compile(r'\\"[^"\t;,|\r\n]')
+_LINE_END = re.compile(r"\r\n?")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -65,8 +66,10 @@ def csv_reader(lines: Iterable[str], start: str, **options: Any) -> Any:
     """A `csv.reader` in the dialect that the file's `start` shows, unless `options` differ."""
     from clevercsv import Sniffer
 
-    sample = _UNTELLING.sub("text", start[:200_000])[:6000]
-    found = Sniffer().sniff(sample.rpartition("\n")[0] or sample, delimiters="\t;,|")
+    # The first lines show the delimiter, and the first that has a quote shows the quoting.
+    quoted = start.rfind("\n", 0, max(0, start.find('"'))) + 1
+    sample = _sample(start[:quoted]) + _sample(start[quoted:])
+    found = Sniffer().sniff(sample, delimiters="\t;,|")
     dialect: dict[str, Any] = {"delimiter": (found and found.delimiter) or ","}
     if found and found.escapechar == "\\" and _ESCAPED_QUOTE.search(sample):
         dialect["escapechar"] = "\\"
@@ -74,3 +77,8 @@ def csv_reader(lines: Iterable[str], start: str, **options: Any) -> Any:
         dialect["quoting"] = csv.QUOTE_NONE
     csv.field_size_limit(LONGEST)
     return csv.reader(lines, strict=True, **dialect | options)
+
+
+def _sample(text: str) -> str:
+    sample = _UNTELLING.sub("text", _LINE_END.sub("\n", text[:200_000]))[:4000]
+    return sample[: sample.rfind("\n") + 1] or sample

@@ -70,3 +70,10 @@ def test_a_mangled_file_never_crashes_a_reader(tmp_path, name, rounds):
             read_incidents(name, FileReaders().table(file), "bad", "yes")
         for record in FileReaders().records(file):
             assert (record.content is None) == bool(record.problem), seed
+
+
+@pytest.mark.parametrize("unit", ["a", "1.", "1 ", "(", "a@", "http://"])
+def test_a_long_run_in_one_cell_is_read_whole(tmp_path, unit):
+    """Shown to the sniffer, such a cell would take it many minutes."""
+    (tmp_path / "a.csv").write_text(f'a,b\n"x",{(cell := unit * 50_000 + "z")}\n')
+    assert FileReaders().table(tmp_path / "a.csv").rows == [("x", cell)]

@@ -114,6 +114,19 @@ def test_one_accent_and_one_stray_byte_in_a_long_file_are_refused(read):
         read(b"a,b\n" + rows + "café,1\n".encode() + rows + b"\xe9,1\n")
 
 
+@pytest.mark.parametrize(("cell", "text"), [('"Stop" he said',) * 2, ('"a\tb"', "a\tb")])
+def test_a_tsv_may_show_its_quoting_late(read, cell, text):
+    assert read("k\tv\n" + "a\tb\n" * 3000 + f"a\t{cell}\na\tb\n").rows[-2] == ("a", text)
+
+
+def test_a_file_may_state_its_delimiter(read):
+    assert read("sep=|\na,b|c\nd,e|f\n").columns == ("a,b", "c")
+
+
+def test_a_title_does_not_hide_the_delimiter_of_an_old_mac_file(read):
+    assert read("Claims, by month, 2024\n\na;b\r" + "no;yes\r" * 40).columns == ("a", "b")
+
+
 def test_lines_count_blank_rows_and_breaks_inside_cells(read):
     assert read('a,b\n"x\ny",1\n\nz,2\n').lines == [2, 5]
 
