@@ -1,6 +1,6 @@
 """What hostile replies cost to read and score, and what a session keeps of oversized ones.
 
-python benchmarks/replies.py [FAMILY ...]
+python -m benchmarks.replies [FAMILY ...]
 
 A reply passes if ten times its size costs at most 15 times the CPU, and under half a second.
 """
@@ -15,10 +15,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from spellings import CALLS, FRAMES, THOUGHTS
-
+from benchmarks.spellings import CALLS, FRAMES, THOUGHTS
 from deskwork import OneReply
-from deskwork.core import Action, Catalog, Episode, RawAction, Setup, Task
+from deskwork.core import Action, Catalog, Episode, Invalid, RawAction, Setup, Task
 from deskwork.core.limits import MAX_TEXT
 from deskwork.families import BUILT_IN
 from deskwork.judging import start
@@ -119,10 +118,16 @@ def bytes_kept(catalog: Catalog, task: Task, action: Action, name: str, size: in
     return kept
 
 
-def measure(catalog: Catalog, task: Task) -> bool:
+def measure(catalog: Catalog, task: Task, refused: dict[Any, tuple[float, float]]) -> bool:
+    """A reply that never reaches a grader is timed once a family, and kept in `refused`."""
     episode = before_the_last_step(catalog, task)
-    found = {name: costs(episode, hostile) for name, hostile in hostile_replies(episode)}
-    action = episode.reference_action()
+    action, read = episode.reference_action(), episode.setup.family.toolbox.read
+    found = {}
+    for name, hostile in hostile_replies(episode):
+        key = (task.family, action.action_type, name)
+        found[name] = refused.get(key) or costs(episode, hostile)
+        if key not in refused and isinstance(read(hostile(SMALL)), Invalid):
+            refused[key] = found[name]
     names = [name for name, value in action if isinstance(value, str) and name != "action_type"]
     sizes = (action.max_text // 2, LARGE) if action.max_text < LARGE else (LARGE,)
     kept = max(bytes_kept(catalog, task, action, n, size) for n in names for size in sizes)
@@ -151,7 +156,8 @@ def main() -> None:
     chosen = [task for kind, task in tasks.items() if not only or only & {kind, task.family}]
     if not chosen:
         parser.error(f"choose among {', '.join(tasks)}")
-    results = [measure(catalog, task) for task in chosen]
+    refused: dict[Any, tuple[float, float]] = {}
+    results = [measure(catalog, task, refused) for task in chosen]
     sys.exit(0 if all(results) else 1)
 
 

@@ -66,7 +66,7 @@ def typed(value: Any, schema: Schema, root: Schema, reader: LiteralReader) -> An
         known, rest = shape.get("properties", {}), others if isinstance(others, dict) else {}
         return {key: typed(item, known.get(key, rest), root, reader) for key, item in value.items()}
     if isinstance(value, list):
-        items = next((option["items"] for option in options if "items" in option), {})
+        items: Schema = next((option["items"] for option in options if "items" in option), {})
         return [typed(item, items, root, reader) for item in value]
     kinds = {option.get("type") for option in options}
     if not isinstance(value, str) or kinds == {"string"}:

@@ -8,8 +8,8 @@ from typing import Literal
 
 import pytest
 from pydantic import BaseModel
-from spellings import CALLS, FRAMES, THOUGHTS
 
+from benchmarks.spellings import CALLS, FRAMES, THOUGHTS
 from deskwork import OneReply, make
 from deskwork.core import Action, Invalid, Setup
 from deskwork.core.actions import Toolbox

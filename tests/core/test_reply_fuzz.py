@@ -4,8 +4,8 @@ import json
 from random import Random
 
 import pytest
-from spellings import CALLS, THOUGHTS
 
+from benchmarks.spellings import CALLS, THOUGHTS
 from deskwork import OneReply
 from deskwork.core import Action, Invalid
 from deskwork.families import BUILT_IN
