@@ -20,9 +20,14 @@ SIZES = (400, 4_000, 9_900, 99_000, 1_000_000)
 _fresh = count()
 
 
+def _rule(text: str) -> str:
+    """Each is different, so that no cache helps."""
+    return f"Try {next(_fresh)}. If {text}"
+
+
 def _rules(text: str) -> dict[str, Any]:
-    """Cut to fit the limit on one text, and each different, so that no cache helps."""
-    parts = [f"{next(_fresh)}. If {text[at : at + 3980]}" for at in range(0, len(text), 3980)]
+    """Cut to fit the limit on one text."""
+    parts = [_rule(text[at : at + 3980]) for at in range(0, len(text), 3980)]
     return {"rollback_conditions": parts, "policy_modifications": [_change("Flag nothing.")]}
 
 
@@ -40,7 +45,7 @@ def _submit(**arguments: Any) -> dict[str, Any]:
 
 
 ARGUMENTS: dict[str, tuple[str, Callable[[str], dict[str, Any]]]] = {
-    "rule": ("task_easy", lambda t: _evolve(policy_modifications=[_change(f"If {t[3:]}")])),
+    "rule": ("task_easy", lambda t: _evolve(policy_modifications=[_change(_rule(t[20:]))])),
     "rollback conditions": ("task_easy", lambda t: _evolve(**_rules(t))),
     "justification": ("task_easy", lambda t: _evolve(justification=t)),
     "forecast": ("task_easy", lambda t: _evolve(expected_outcomes={"recall": t})),
@@ -54,18 +59,21 @@ ARGUMENTS: dict[str, tuple[str, Callable[[str], dict[str, Any]]]] = {
 }
 
 
-def cost(task: str, action: dict[str, Any]) -> float:
-    episode = make(task, seed=0)
-    start = time.process_time()
-    episode.step(action)
-    return time.process_time() - start
+def cost(task: str, build: Callable[[str], dict[str, Any]], text: str) -> float:
+    """The least of three, since a collection of garbage can double one."""
+    costs = []
+    for _ in range(3):
+        episode, action = make(task, seed=0), build(text)
+        start = time.process_time()
+        episode.step(action)
+        costs.append(time.process_time() - start)
+    return min(costs)
 
 
 def main() -> None:
     print("argument", *(f"{size:,}" for size in SIZES), "worst growth", sep=" | ")
     for name, (task, build) in ARGUMENTS.items():
-        cost(task, build("warm"))
-        costs = {run: [cost(task, build((run * n)[:n])) for n in SIZES] for run in RUNS}
+        costs = {run: [cost(task, build, (run * n)[:n]) for n in SIZES] for run in RUNS}
         dearest = (f"{max(column) * 1000:.0f} ms" for column in zip(*costs.values(), strict=True))
         # Under a millisecond, a ratio is noise.
         growth, run = max(

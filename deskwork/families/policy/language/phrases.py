@@ -37,9 +37,11 @@ def as_tests(tokens: Sequence[Token], fields: Sequence[Field]) -> Phrase:
     phrase = _without_fillers(tokens)
     for pattern, rewrite in (
         ("(?<![nbcIX])[IX]*i|[nb][IX]*i(?![(NTQ])", _without_in),
+        # "Is never" is one denial.
         ("IX", lambda found: found[1:]),
         (f"n(?:[IX]?(?:{_AMOUNT}|N)|I)?n|bb|Vc", _named_once),
         ("(?:CN|NB)n[AO]n(?![IXCBWNi])", _shared_amount),
+        # "The activity was not disclosed" is no test of the activity.
         (f"c(?=[IX]?[XT]?(?:{_AMOUNT}|N)?[nb])", lambda found: []),
         (
             f"NCn|n[IX]?{_AMOUNT}(?:,?[AO][IX]?{_AMOUNT}(?!n))*|n[IX]N|{_AMOUNT}n?|NnB|I?Nn",
@@ -49,6 +51,7 @@ def as_tests(tokens: Sequence[Token], fields: Sequence[Field]) -> Phrase:
         ("b[IX]E", _absent),
         ("[XT][nb](?:(?:,[nb])*,?[AO][nb](?![IXCBWNi]))+", _none_of),
         ("(?<![TC])n(?![CBWNi]|[IX](?![bc]))", _some),
+        # The "is" of "it is targeted" compares nothing.
         ("(?<![nbc])I|I(?=T?[nbc])", lambda found: [] if _is_prose(found[0]) else found),
     ):
         phrase = _rewritten(phrase, pattern, rewrite)
@@ -133,6 +136,7 @@ def _shared_amount(found: Phrase) -> Phrase:
 
 
 def _comparison(found: Phrase, fields: Sequence[Field]) -> Phrase:
+    """The field first, then the sign, then the number in the field's own unit."""
     shape = _shape(found)
     if shape == "NCn":
         return [_in_unit(found[0], found[2].value), *found[1:]]
@@ -231,6 +235,7 @@ def _none_of(found: Phrase) -> Phrase:
 
 
 def _some(found: Phrase) -> Phrase:
+    """To "contain links" is to have more than none."""
     [name] = found
     if not _is_prose(name) or name.text.lower().endswith("count") or not is_count(name.value):
         return found
