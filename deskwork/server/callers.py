@@ -21,13 +21,13 @@ _MOST_HOPS = 32
 
 async def named_session(request: Request, body: dict[str, Any]) -> Session | None:
     """The session named in the body, the query or the header, in that order."""
-    session_id = _given_id(request, body)
+    session_id = given_id(request, body)
     return None if session_id is None else await desk_of(request).find(session_id)
 
 
 async def find_session(request: Request, body: dict[str, Any], fresh: bool = True) -> Session:
     """The named session, or else the cookie's, or else the address's newest."""
-    sync, session_id = desk_of(request).sync, _given_id(request, body)
+    sync, session_id = desk_of(request).sync, given_id(request, body)
     if session_id is None:
         session_id = request.cookies.get(COOKIE) or None
     if session_id is None:
@@ -46,7 +46,7 @@ def caller_address(request: Request) -> str | None:
     return blake2b(_address(request).encode(), digest_size=16).hexdigest()
 
 
-def _given_id(request: Request, body: dict[str, Any]) -> str | None:
+def given_id(request: Request, body: dict[str, Any]) -> str | None:
     given = (
         body.get("session_id"),
         request.query_params.get("session_id"),

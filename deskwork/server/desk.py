@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from deskwork import judging
@@ -27,7 +27,7 @@ from deskwork.rollouts.policies import scripted
 from deskwork.server.executor import FamilyExecutor, size_of
 from deskwork.server.journal_writer import JournalWriter
 from deskwork.server.metrics import Metrics
-from deskwork.server.session_sync import SessionSync
+from deskwork.server.session_sync import OutdatedSessionError, SessionSync
 from deskwork.server.sessions import Session, Sessions
 from deskwork.settings import Settings
 from deskwork.store import Journal
@@ -87,13 +87,19 @@ class Desk:
         self,
         keys: Mapping[str, Any],
         source: str,
-        session: Session | None = None,
+        session: Session | str | None = None,
         *,
         address: str | None = None,
         connected: bool = False,
         visitor: str | None = None,
     ) -> Session:
-        """Start an episode in `session` if that is live, or else in a new one."""
+        """Start an episode in `session` if that is live, or else in a new one.
+
+        A session that is given by its id must exist, though its last episode may be outdated.
+        """
+        if isinstance(session, str):
+            with suppress(OutdatedSessionError):
+                session = await self.find(session)
         setup = await self.setup(keys)
         try:
             if session is None:
@@ -101,6 +107,8 @@ class Desk:
                 await self.sync.make_room()
             episode = await self.executor.start(setup)
             opening = Opening(setup, source, [step_row(None, episode.result)], visitor=visitor)
+            if isinstance(session, str):
+                session = Session(episode, id=session, address=address, connected=connected)
             if session is None or not await self._seat(session, episode, opening, new=False):
                 session = Session(episode, address=address, connected=connected)
                 await self._seat(session, episode, opening, new=True)
@@ -122,7 +130,12 @@ class Desk:
             async with session.lock:
                 episode = session.episode
                 # Writing a step shows whether our copy is current. These cases cannot wait for it.
-                if episode.done or episode.setup.family.has_judge or session.has_seen(request_id):
+                if (
+                    episode.done
+                    or episode.setup.family.has_judge
+                    or session.has_seen(request_id)
+                    or not session.data_is_current
+                ):
                     await self.sync.refresh(session)
                 for _ in range(_TRIES):
                     if session.has_seen(request_id):

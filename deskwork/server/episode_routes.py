@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from deskwork.core import ResetKeys, State, StepResult
 from deskwork.core.errors import InvalidRequestError
-from deskwork.server.callers import COOKIE, caller_address, find_session, named_session, set_cookie
+from deskwork.server.callers import COOKIE, caller_address, find_session, given_id, set_cookie
 from deskwork.server.http import desk_of, documented_body, read_json, read_object, respond
 from deskwork.server.wire import as_object, fork_body, read_at_step, read_request_id, result_body
 
@@ -54,7 +54,7 @@ async def reset(request: Request) -> Response:
     body = await read_object(request)
     keys = _without_envelope({**request.query_params, **body})
     session = await desk_of(request).open(
-        keys, "http", await named_session(request, body), address=caller_address(request)
+        keys, "http", given_id(request, body), address=caller_address(request)
     )
     response = respond(result_body(session))
     set_cookie(response, session)

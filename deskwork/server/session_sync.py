@@ -42,6 +42,10 @@ _CHUNK = 250
 _ROUNDS_A_LIMIT = 4
 
 
+class OutdatedSessionError(UnknownSessionError):
+    """The session is live, but its episode's family or data pack is no longer the same."""
+
+
 @dataclass
 class SessionSync:
     sessions: Sessions
@@ -90,9 +94,11 @@ class SessionSync:
                 raise UnknownSessionError(
                     "This session cannot go on: the journal has lost steps that were answered."
                 )
-            if head[:2] != session.place:
+            # A copy in a replaced pack is rebuilt, and so refused as on any other server.
+            usable = head.episode == session.number and session.data_is_current
+            if not usable or head[:2] != session.place:
                 record = await self.read(head.episode)
-                known = session.episode if head.episode == session.number else None
+                known = session.episode if usable else None
                 episode = await self.rebuild(record, len(record.steps) - 1, known)
                 session.begin(episode, record.number, [s.request_id for s in record.steps[1:]])
                 self.sessions.touch(session)
@@ -120,9 +126,9 @@ class SessionSync:
         changes = _changes_since(record, episode.setup)
         for mismatch in mismatches:
             if mismatch.kind == "ending" or not mismatch.is_explained_by(changes):
-                raise UnknownSessionError(
-                    f"This session cannot go on: step {mismatch.step} now gives another result "
-                    f"than the journal holds, so the family {record.family} has changed."
+                raise _outdated(
+                    f"Its step {mismatch.step} now gives another result than the journal holds, "
+                    f"so the family {record.family} has changed."
                 )
         return episode
 
@@ -184,10 +190,10 @@ class SessionSync:
             setup = await self.executor.setup(self.launcher, record.reset_keys())
             _changes_since(record, setup)
         except ChangedError as error:
-            began = f"it began in version {record.family_version} of {record.family}"
-            raise UnknownSessionError(f"This session cannot go on: {began}. {error}") from None
+            began = f"It began in version {record.family_version} of {record.family}."
+            raise _outdated(f"{began} {error}") from None
         except InvalidRequestError as error:
-            raise UnknownSessionError(f"This session cannot go on here. {error}") from None
+            raise _outdated(str(error)) from None
         return setup
 
     async def _drop_outdated(self) -> None:
@@ -209,6 +215,10 @@ class SessionSync:
             if len(self.sessions) >= before > _CHUNK:
                 # Searching in vain takes a twentieth of a full server's time at most.
                 self._next_search = began + 20 * (time.monotonic() - began)
+
+
+def _outdated(cause: str) -> OutdatedSessionError:
+    return OutdatedSessionError(f"This episode cannot go on. {cause} Reset to start another.")
 
 
 def _changes_since(record: EpisodeRecord, setup: Setup) -> Changes:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from deskwork.core import Episode
 from deskwork.core.errors import ServerFullError, UnknownSessionError
+from deskwork.packs import Pack
 
 NO_SESSION = "There is no session for this call. POST /reset first, and send its session_id."
 
@@ -34,6 +35,11 @@ class Session:
     def place(self) -> tuple[int, int]:
         """The episode's number, and how many steps it has taken."""
         return self.number, len(self.episode.history.actions)
+
+    @property
+    def data_is_current(self) -> bool:
+        data = self.episode.setup.data
+        return not isinstance(data, Pack) or data.is_current()
 
     def begin(self, episode: Episode, number: int, request_ids: list[str | None]) -> None:
         self.episode, self.number, self.request_ids = episode, number, request_ids

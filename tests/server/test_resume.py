@@ -206,6 +206,25 @@ def test_an_episode_is_never_resumed_into_a_changed_pack(server, serve, home, tm
     assert server.desk.journal.read(1).steps[0].text == "What is 1 + 2?"
 
 
+def test_every_holder_of_a_replaced_packs_session_says_reset_and_a_reset_works(
+    serve, home, tmp_path
+):
+    servers, source = (serve(), serve(), serve()), tmp_path / "sums.txt"
+    source.write_text("1+2\n")
+    Packs(home).build(Quiz(), [source], "mine")
+    named = servers[0].open(task_id="sum", data="mine")
+    Packs(home).build(Quiz(), [source], "mine", replace=True)
+    assert [state(server, named)["step_count"] for server in servers[:2]] == [0, 0]
+    source.write_text("5+5\n")
+    Packs(home).build(Quiz(), [source], "mine", replace=True)
+
+    answers = [step(server, named, {"text": "3"})["error"] for server in servers]
+    assert answers[0] == answers[1] == answers[2] == state(servers[0], named)["error"]
+    assert answers[0]["message"].endswith("Reset to start another.")
+    assert servers[0].open(task_id="sum", data="mine", session_id=named) == named
+    assert step(servers[1], named, {"text": "10"})["reward"] == 0.99
+
+
 def test_idleness_counts_on_every_replica_and_a_socket_stops_it(serve, store):
     first, second = (serve(store=store, idle_seconds=1) for _ in range(2))
     with DeskworkEnv(first.url).sync() as env:

@@ -114,27 +114,23 @@ class Exchange:
 
     async def _reset(self, keys: Json) -> Json:
         try:
-            session = await self._find()
+            return result_body(await self._open(keys, self.session_id))
         except UnknownSessionError:
             if not self.connected:
                 raise
             # A socket outlives its session, and its next reset opens another.
-            session = None
-        return result_body(await self._open(keys, session))
+            return result_body(await self._open(keys, None))
 
     async def _open_new(self) -> Session:
         stand_in = {"task_id": self.desk.catalog.tasks()[0].id, "episode_id": _STAND_IN}
         return await self._open(self.pinned or stand_in, None)
 
-    async def _open(self, keys: Mapping[str, Any], session: Session | None) -> Session:
-        self.opened = await self.desk.open(keys, "mcp", session, connected=self.connected)
+    async def _open(self, keys: Mapping[str, Any], session_id: str | None) -> Session:
+        self.opened = await self.desk.open(keys, "mcp", session_id, connected=self.connected)
         return self.opened
 
-    async def _find(self) -> Session | None:
-        return None if self.session_id is None else await self.desk.find(self.session_id)
-
     async def _playing(self) -> Session | None:
-        session = await self._find()
+        session = None if self.session_id is None else await self.desk.find(self.session_id)
         return session if session and session.episode.setup.episode_id != _STAND_IN else None
 
 
