@@ -76,11 +76,11 @@ class Played:
         return cls(decode(prompt), decode(learnt), round(float(sum(rewards)), 6), metrics)
 
 
-def verl_batch(job, *overrides):
-    """The batch that verl's worker makes of the data set's rows."""
+def verl_parts(job, *overrides):
+    """The configuration and the sampler that a worker takes, and the data set's rows."""
     from hydra import compose, initialize_config_module
-    from verl.experimental.agent_loop import AgentLoopWorker
-    from verl.protocol import DataProto
+    from verl.trainer.ppo.utils import need_critic, need_reference_policy
+    from verl.utils.config import validate_config
     from verl.utils.dataset.rl_dataset import RLHFDataset, collate_fn
     from verl.workers.rollout.replica import TokenOutput
 
@@ -108,10 +108,19 @@ def verl_batch(job, *overrides):
     ]
     with initialize_config_module("verl.trainer.config", version_base=None):
         config = compose("ppo_trainer", [*example, *ours, *overrides])
+    validate_config(config, need_reference_policy(config), need_critic(config))
     rows = RLHFDataset(job.dataset(write_dataset), tokenizer(), config.data)
-    batch = DataProto.from_single_dict(collate_fn([rows[n] for n in range(len(rows))])).repeat(2)
-    worker = AgentLoopWorker(config, SimpleNamespace(generate=generate))
-    return asyncio.run(worker.generate_sequences(batch))
+    columns = collate_fn([rows[n] for n in range(len(rows))])
+    return config, SimpleNamespace(generate=generate), columns
+
+
+def verl_batch(job, *overrides):
+    from verl.experimental.agent_loop import AgentLoopWorker
+    from verl.protocol import DataProto
+
+    config, sampler, columns = verl_parts(job, *overrides)
+    batch = DataProto.from_single_dict(columns).repeat(2)
+    return asyncio.run(AgentLoopWorker(config, sampler).generate_sequences(batch))
 
 
 def verl(job):
@@ -133,6 +142,7 @@ def skyrl(job):
         from skyrl.train.config import SkyRLTrainConfig
         from skyrl.train.dataset import PromptDataset
         from skyrl.train.generators.skyrl_gym_generator import SkyRLGymGenerator
+        from skyrl.train.utils import validate_cfg
 
     from deskwork.adapters.skyrl import register, write_dataset
 
@@ -149,6 +159,7 @@ def skyrl(job):
     example = runpy.run_path(f"{ROOT}/examples/skyrl_grpo.py")["SETTINGS"]
     ours = [f"generator.max_turns={job.max_turns}", f"generator.max_input_length={job.max_tokens}"]
     config = SkyRLTrainConfig.from_cli_overrides([*example, *ours])
+    validate_cfg(config)
     register(job.env_url)
     rows = PromptDataset(job.dataset(write_dataset), tokenizer(), job.max_tokens, num_workers=0)
     prompts, names, extras, _ = zip(*(rows[n // 2] for n in range(2 * len(rows))), strict=True)

@@ -1,10 +1,12 @@
 """verl, SkyRL and tinker-cookbook, each playing through its own rollout code."""
 
+import asyncio
 import json
 import pickle
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -23,6 +25,7 @@ from scripted_samplers import (
     tokenizer,
     verl,
     verl_batch,
+    verl_parts,
 )
 from support import LOOK, SOLUTIONS, eventually, live_sessions, score
 
@@ -113,6 +116,28 @@ def test_verl_gets_the_log_probabilities_and_the_age_of_the_weights(job):
     assert batch.batch["rollout_log_probs"].equal(-batch.batch["response_mask"].float())
     ages = batch.non_tensor_batch
     assert (min(ages["min_global_steps"]), max(ages["max_global_steps"])) == (1, 2 * len(REPLIES))
+
+
+@pytest.mark.verl
+def test_the_worker_of_verls_default_trainer_queues_each_rollout_of_a_group(job, monkeypatch):
+    from verl.trainer.ppo.v1 import agent_loop_tq
+    from verl.utils import tensordict_utils
+
+    queue = AsyncMock(init=Mock())
+    monkeypatch.setattr(agent_loop_tq, "tq", queue)
+    config, sampler, columns = verl_parts(job(12, in_turn(REPLIES)))
+    batch = tensordict_utils.get_tensordict(columns | {"uid": ["group"]}, {"global_steps": 1})
+
+    async def work():
+        worker = agent_loop_tq.AgentLoopWorkerTQ.__ray_actor_class__(config, sampler)
+        await worker.generate_sequences(batch)
+        await asyncio.gather(*worker.background_tasks)
+
+    asyncio.run(work())
+    assert queue.async_kv_put.call_args.kwargs["tag"] == {"status": "finished"}
+    queued = [call.kwargs for call in queue.async_kv_batch_put.call_args_list]
+    rewards = [float(each["fields"]["rm_scores"][0].sum()) for each in queued]
+    assert rewards == pytest.approx([0.99] * config.actor_rollout_ref.rollout.n)
 
 
 @pytest.mark.verl
