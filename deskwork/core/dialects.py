@@ -206,7 +206,7 @@ CALL_MARKS = (
 )
 """Signs that a call was begun. A reply that has one and no call is no plain answer either."""
 
-AFTER_STRIPPED_NAME = rf"(?::\d{{1,9}}+|\w{{9}})?{_SPACE}(?:(?:```)?json)?{_SPACE}"
+AFTER_STRIPPED_NAME = rf"(?::\d{{1,9}}+|[A-Za-z0-9]{{9}})?{_SPACE}(?:(?:```)?json)?{_SPACE}"
 """What is left between a tool's name and its JSON, once special tokens are stripped."""
 
 ALL_CALL = re.compile(

@@ -135,7 +135,10 @@ class CallFinder:
         if calls := list(calls_in(value, self._signatures, reader)):
             return calls
         tool = self._named_before(reader.text, start)
-        return [Call(tool, value)] if tool and _fits(value, self._signatures[tool]) else []
+        # After a space, the name may be a word of prose, and the JSON something else.
+        if tool and (not reader.text[start - 1].isspace() or _fits(value, self._signatures[tool])):
+            return [Call(tool, value)]
+        return []
 
     def _read_named(self, reader: LiteralReader, tool: str, opening: str) -> list[Call]:
         if opening.startswith("<"):

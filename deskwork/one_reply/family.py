@@ -30,6 +30,7 @@ from deskwork.core.errors import InvalidRequestError, NotFoundError
 from deskwork.core.names import quote
 from deskwork.core.score import CEILING
 from deskwork.core.seeds import stable_hash
+from deskwork.core.speech import spoken
 from deskwork.core.versions import ANY_CHANGE, Changes
 from deskwork.one_reply.answers import Answer, WholeReplies
 from deskwork.one_reply.prompts import Prompts, prompt_text
@@ -172,7 +173,7 @@ class OneReply(Family[Asked, Answer]):
     def _answer_to(self, position: int) -> str:
         if self._reference is None:
             raise NotFoundError(f"The task {self.name} was given no reference answers.")
-        return str(self._reference(self._prompts.items[position]))
+        return spoken(str(self._reference(self._prompts.items[position])))
 
     def _borrowing_cheats(self) -> dict[str, Cheat]:
         """Replies of the right form that ignore the prompt. They take reference answers."""

@@ -293,3 +293,20 @@ def test_the_tool_use_example_pays_the_same_in_every_dialect():
         assert episode.attempt(write(call["name"], call["arguments"])).result.reward == 0.99, (
             dialect
         )
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        ('answer{"sum": 42}', "Unknown argument 'sum'"),
+        ("[TOOL_CALLS]answr[ARGS]{}", "Unknown tool 'answr'"),
+        ("<function=answer>42</function>", "an argument or the end of the call should come"),
+    ],
+)
+def test_a_mistaken_call_gets_feedback_and_is_no_plain_answer(reply, words):
+    assert words in read_quiz(reply).reason
+
+
+def test_a_reference_that_thinks_is_graded_as_a_model_would_be():
+    task = OneReply("t", ["?"], lambda *_: 1, reference=lambda _: "<reasoning>2+2</reasoning>4")
+    assert natural_reply(task, start(Setup(task, task.tasks[0])).reference_action()) == "4"
