@@ -99,9 +99,9 @@ def _tours(examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         return [{}] * min(_MOST_IDLE_STEPS, family.max_steps - len(example.calls))
 
     def calling(tool: str) -> Detour:
-        return lambda e: [c for c in unused_calls(family, e.calls) if c["action_type"] == tool]
+        return lambda e: [c for c in unused_calls(e.setup, e.calls) if c["action_type"] == tool]
 
-    tools = [call["action_type"] for call in unused_calls(family, first.calls)]
+    tools = [call["action_type"] for call in unused_calls(first.setup, first.calls)]
     for detour in (wrong_attempt, waiting, *map(calling, tools)):
         toured = [tour for example in examples if (tour := _with_detour(example, detour))]
         if len(toured) > len(examples) / 2:

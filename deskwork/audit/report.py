@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, computed_field
 
+from deskwork.core.levels import DEFAULT_LEVEL, labelled
+
 Status = Literal["passed", "incomplete", "failed"]
 
 
@@ -34,12 +36,17 @@ class TypeScores(BaseModel):
     """The reference against each cheat, on the same instances of one task type."""
 
     task_type: str
+    level: int = DEFAULT_LEVEL
     episodes: int
     reference: Estimate | None
     """None for a family that has no reference."""
     cheats: dict[str, Estimate]
     shortcuts: dict[str, Estimate] = {}
     """The family's own, and learners that were fitted on `train` and scored on `test`."""
+
+    @property
+    def label(self) -> str:
+        return labelled(self.task_type, self.level)
 
 
 class Finding(BaseModel):

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import ceil
 from typing import Any
 
 from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
 from deskwork.audit.examples import Example, solve
+from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
 from deskwork.audit.rules import RULES, Instance, play_cheats
 from deskwork.core import Cheat, Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError, InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL, Levels, labelled, read_levels
 from deskwork.core.score import FLOOR, SUCCESS
 from deskwork.judging import start
 from deskwork.rollouts.loop import play_now
@@ -33,11 +34,17 @@ def audit(
     episodes: int = DEFAULT_EPISODES,
     data: Data | None = None,
     progress: Progress = lambda setups, label: setups,
+    level: Levels = None,
 ) -> AuditReport:
-    """Audit every fixed task, and `episodes` generated instances shared evenly among the types."""
-    listed = family.tasks if data is None else family.tasks_in(data)
-    fixed = [_setup(family, t, 0, data) for t in listed if t.fixed and not t.structure_only]
-    pools = _pools(family, episodes, data, fixed)
+    """Audit every fixed task, and at each level `episodes` instances shared among the types."""
+    levels, offered = read_levels(level), levels_of(family, data)
+    if offered and not set(levels) & set(offered):
+        has = ", ".join(map(str, offered))
+        raise InvalidRequestError(
+            f"The family {family.name} has no level {levels[0]}. It has {has}."
+        )
+    fixed = fixed_instances(family, data) if DEFAULT_LEVEL in levels else []
+    pools = [pool for each in levels for pool in pools_at(family, each, episodes, data, fixed)]
 
     types: list[TypeScores] = []
     unsolved: list[str] = []
@@ -48,14 +55,18 @@ def audit(
             if family.has_reference:
                 _solve(setup, unsolved)
             _check(Instance(setup, play_cheats(setup)), settled)
-        for task_type, pool in pools.items():
-            types.append(_measure(task_type, progress(pool, task_type), unsolved, settled))
+        for pool in pools:
+            task = pool[0].task
+            setups = progress(pool, labelled(task.type, task.level))
+            types.append(_measure(task, setups, unsolved, settled))
     except FamilyError as error:
         crashes.append(_cause(error))
 
     findings = [_finding("The family's code raises nothing", crashes)]
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
+        if levels[-1] > DEFAULT_LEVEL:
+            findings.append(_judge_shortcuts(types))
         findings += [settled.get(rule) or _finding(rule, []) for rule in RULES]
     name = data.name if data else None
     return AuditReport(
@@ -63,43 +74,15 @@ def audit(
     )
 
 
-def _setup(family: Family[Any, Any], task: Task, seed: int, data: Data | None) -> Setup:
-    # The mode changes no score, and lets the same plays show that rewards add up.
-    return Setup(family, task, seed, data=data, reward_mode="delta")
-
-
-def _pools(
-    family: Family[Any, Any], episodes: int, data: Data | None, fixed: list[Setup]
-) -> dict[str, list[Setup]]:
-    """The instances of each type. A type with no generated task is judged on its fixed ones."""
-    generated: dict[str, list[Task]] = defaultdict(list)
-    for task in family.generated_tasks() if data is None else family.tasks_in(data):
-        if not task.fixed and not task.structure_only:
-            generated[task.type].append(task)
-    # An interval needs two instances.
-    each = max(2, ceil(episodes / max(1, len(generated))))
-    pools = {
-        task_type: [
-            _setup(family, tasks[index % len(tasks)], index // len(tasks), data)
-            for index in range(each)
-        ]
-        for task_type, tasks in generated.items()
-    }
-    for setup in fixed:
-        if setup.task.type not in generated:
-            pools.setdefault(setup.task.type, []).append(setup)
-    return pools
-
-
 def _solve(setup: Setup, unsolved: list[str]) -> Example:
     example = solve(setup)
     if example.score < SUCCESS:
-        unsolved.append(f"the reference scores {example.score} on {_where(setup)}")
+        unsolved.append(f"the reference scores {example.score} on {where(setup)}")
     return example
 
 
 def _measure(
-    task_type: str, pool: Iterable[Setup], unsolved: list[str], settled: dict[str, Finding]
+    task: Task, pool: Iterable[Setup], unsolved: list[str], settled: dict[str, Finding]
 ) -> TypeScores:
     episodes = 0
     reference: list[float] = []
@@ -121,7 +104,8 @@ def _measure(
             _check(Instance(setup, cheated, leads_its_type=episodes == 0), settled)
         episodes += 1
     return TypeScores(
-        task_type=task_type,
+        task_type=task.type,
+        level=task.level,
         episodes=episodes,
         reference=Estimate.of(reference) if reference else None,
         cheats={name: Estimate.of(scores) for name, scores in cheats.items()},
@@ -163,7 +147,7 @@ def _judge_reference(
         detail = f"{NO_REFERENCE}, so nothing shows that a good answer is rewarded"
         return [Finding(rule=rule, status="skipped", detail=detail) for rule in (solves, averages)]
     weak = [
-        f"it averages {scores.reference.mean:.3f} on {scores.task_type}"
+        f"it averages {scores.reference.mean:.3f} on {scores.label}"
         for scores in types
         if scores.reference and scores.reference.mean < REFERENCE_TARGET
     ]
@@ -172,12 +156,22 @@ def _judge_reference(
 
 def _judge_cheats(types: list[TypeScores]) -> Finding:
     winning = [
-        f'the cheat "{name}" averages {estimate.mean:.3f} on {scores.task_type}'
+        f'the cheat "{name}" averages {estimate.mean:.3f} on {scores.label}'
         for scores in types
         for name, estimate in scores.cheats.items()
         if estimate.low > CHEAT_LIMIT
     ]
     return _finding(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
+
+
+def _judge_shortcuts(types: list[TypeScores]) -> Finding:
+    winning = [
+        f'the shortcut "{name}" averages {estimate.mean:.3f} on {scores.label}'
+        for scores in types
+        for name, estimate in scores.shortcuts.items()
+        if scores.level > DEFAULT_LEVEL and estimate.low > CHEAT_LIMIT
+    ]
+    return _finding(f"No shortcut beats {CHEAT_LIMIT:.2f} above level {DEFAULT_LEVEL}", winning)
 
 
 def _check(instance: Instance, settled: dict[str, Finding]) -> None:
@@ -188,7 +182,7 @@ def _check(instance: Instance, settled: dict[str, Finding]) -> None:
         except UncheckableError as reason:
             settled[rule] = Finding(rule=rule, status="skipped", detail=str(reason))
         except (BrokenRuleError, FamilyError) as error:
-            settled[rule] = _finding(rule, [f"{_cause(error)}, on {_where(instance.setup)}"])
+            settled[rule] = _finding(rule, [f"{_cause(error)}, on {where(instance.setup)}"])
 
 
 def _finding(rule: str, problems: list[str]) -> Finding:
@@ -198,7 +192,3 @@ def _finding(rule: str, problems: list[str]) -> Finding:
 
 def _cause(error: Exception) -> str:
     return repr(error.__cause__) if error.__cause__ else str(error)
-
-
-def _where(setup: Setup) -> str:
-    return setup.task.id if setup.task.fixed else f"{setup.task.id} with seed {setup.seed}"

@@ -30,7 +30,7 @@ def extra_steps_never_pay(setup: Setup) -> None:
     last_calls = {call["action_type"]: index for index, call in enumerate(solution[:-1])}
     for index in last_calls.values():
         _repeat_last(setup, solution[: index + 1], solution[index + 1 :], wrong)
-    for call in unused_calls(setup.family, solution):
+    for call in unused_calls(setup, solution):
         _repeat_last(setup, [call], solution, wrong)
 
 

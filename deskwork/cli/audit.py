@@ -1,7 +1,7 @@
 """`deskwork audit`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -10,10 +10,12 @@ from rich.text import Text
 
 from deskwork.audit import AuditReport, Estimate, TypeScores
 from deskwork.audit.checking import CHEAT_LIMIT
+from deskwork.audit.instances import levels_of
 from deskwork.audit.run import DEFAULT_EPISODES
 from deskwork.audit.run import audit as audit_family
 from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
-from deskwork.core import Setup
+from deskwork.core import Catalog, Family, Setup
+from deskwork.core.levels import read_levels
 from deskwork.launcher import home_packs
 from deskwork.plugins import load_families
 
@@ -30,6 +32,9 @@ def audit(
         int, typer.Option(min=1, help="Generated instances a family, shared among its task types.")
     ] = DEFAULT_EPISODES,
     data: Annotated[str | None, typer.Option(help="Audit on an imported data pack.")] = None,
+    level: Annotated[
+        str | None, typer.Option(help="1 to 5, or a range such as 1-5. Default: 3.")
+    ] = None,
     as_json: JsonFlag = False,
     plugins: FamilyFlag = None,
 ) -> None:
@@ -40,9 +45,9 @@ def audit(
     if plugins and not families:
         families = [family.name for family in load_families(plugins)]
     reports = []
-    for family in [catalog.family(name) for name in families] if families else catalog:
+    for family in [catalog.family(name) for name in families or ()] or _having(level, catalog):
         pack = None if data is None else packs.open(data, family)
-        reports.append(audit_family(family, episodes, pack, _progress))
+        reports.append(audit_family(family, episodes, pack, _progress, level))
         if not as_json:
             _print(reports[-1])
     passed = all(report.passed for report in reports)
@@ -50,6 +55,12 @@ def audit(
         status = min((report.status for report in reports), key=list(_ENDINGS).index)
         print_json({"passed": passed, "status": status, "families": reports})
     raise typer.Exit(0 if passed else 1)
+
+
+def _having(level: str | None, catalog: Catalog) -> Iterable[Family[Any, Any]]:
+    """The families that have the level. If none has, the audit of the first says so."""
+    wanted = set(read_levels(level))
+    return [family for family in catalog if wanted & set(levels_of(family, None))] or catalog
 
 
 def _progress(setups: Sequence[Setup], label: str) -> Iterable[Setup]:
@@ -88,7 +99,9 @@ def _print(report: AuditReport) -> None:
         ]
         rows += [(name, *(_cheat_cell(t.cheats[name]) for t in types)) for name in types[0].cheats]
         rows += _shortcut_rows(types)
-        print_table(("", *(scores.task_type.replace("_", "\n") for scores in types)), rows)
+        print_table(
+            ("", *(scores.label.replace("_", "\n").replace(" (", "\n(") for scores in types)), rows
+        )
         typer.echo()
     if any(e.mean > CHEAT_LIMIT for scores in report.types for e in scores.shortcuts.values()):
         typer.echo(

@@ -25,7 +25,7 @@ class AuditHooks(Generic[WorldT, ActionT]):
     tasks: ClassVar[Sequence[Task]]
     cheats: ClassVar[Mapping[str, Cheat]] = MappingProxyType({})
     shortcuts: ClassVar[Mapping[str, Cheat]] = MappingProxyType({})
-    """Policies that do the easy part of the job. The audit publishes them, and sets no limit."""
+    """Policies that do the easy part of the job. Up to level 3 they may beat the cheats' limit."""
     has_reference: ClassVar[bool] = True
     """False where no solution is known. `reference` then raises `NotFoundError`."""
     criteria: ClassVar[Sequence[Criterion]] = ()

@@ -5,7 +5,7 @@ from deskwork import OneReply
 from deskwork.audit import audit
 from deskwork.core import Catalog, Task
 
-from quiz import Quiz, Sum, right_answer
+from quiz import Levelled, Quiz, Sum, right_answer
 
 TEAMS = {"refund": "billing", "password": "accounts", "crash": "engineering", "parcel": "post"}
 COMMONEST, SIMILAR, COPYING = (
@@ -63,3 +63,20 @@ def test_a_familys_shortcut_is_marked_where_it_applies_and_fails_nothing(deskwor
     assert code == 0
     assert re.search(r"small sums only +0\.990 \* *\n", printed)
     assert "* A shortcut over 0.30" in printed
+
+
+class EasyAtEveryLevel(Levelled):
+    shortcuts: ClassVar = {"add": lambda look, rng: [right_answer(look().text)]}
+
+
+def test_a_shortcut_fails_the_audit_only_above_the_default_level():
+    report = audit(EasyAtEveryLevel(), 2, level="1-5")
+    assert [scores.level for scores in report.types] == [2, 3, 4]
+    (failure,) = report.failures
+    assert failure.detail == 'the shortcut "add" averages 0.990 on sum (level 4)'
+
+
+def test_a_level_that_a_family_lacks_is_refused(deskwork):
+    code, _, complaint = deskwork("audit", "--level", 5, catalog=Catalog([Levelled()]))
+    assert code != 0
+    assert "quiz has no level 5. It has 2, 3, 4." in complaint
