@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from deskwork.core import Action
+from deskwork.core import Action, Query
 from deskwork.core.literals import LiteralError, LiteralReader
 
 _BROKEN_CALL = re.compile(
-    r"""^\W*\{\s*["'}]|["'](?:action_type|tool|arguments)["']\s*:|<tool_call>|\bsearch_cases\((?!query\))"""
+    r"""^\W*\{\s*+["'}]|["'](?:action_type|tool|arguments)["']\s*+:|<tool_call>"""
+    r"|\bsearch_cases\((?!query\))"
 )
-_FENCE = re.compile(r"^```\w*\s*|\s*```$")
+_OPENING_FENCE = re.compile(r"^```\w*\s*")
 _ANSWER_KEYS = frozenset(["answer", "label", "citation", "cases", "issue"])
 
 
@@ -39,7 +40,7 @@ class SearchCases(Action):
     """Find cases of the corpus by a few words. Only the retrieval task has this tool."""
 
     action_type: Literal["search_cases"] = "search_cases"
-    query: str
+    query: Query
 
 
 CaseLawAction = Answer | SearchCases
@@ -47,7 +48,7 @@ CaseLawAction = Answer | SearchCases
 
 def read_plain(reply: str) -> Mapping[str, Any] | None:
     """Plain text is the answer. A broken tool call is not, and must not end the episode."""
-    bare = _FENCE.sub("", reply)
+    bare = _OPENING_FENCE.sub("", reply).removesuffix("```").rstrip()
     if bare.startswith("{"):
         with suppress(LiteralError):
             parts = LiteralReader(bare).value()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
+from types import MappingProxyType
 from typing import Any
 
 from deskwork.core import (
@@ -19,6 +20,7 @@ from deskwork.core import (
     Task,
     Transition,
 )
+from deskwork.core.versions import ALL_TYPES, Revision
 from deskwork.families.case_law.actions import Answer, CaseLawAction, read_plain
 from deskwork.families.case_law.cheats import CHEATS
 from deskwork.families.case_law.generate import generate
@@ -36,7 +38,10 @@ from deskwork.families.case_law.world import MAX_STEPS, Brief
 
 class CaseLaw(Family[Brief, CaseLawAction]):
     name = FAMILY
-    version = 1
+    version = 2
+    revisions = MappingProxyType(
+        {2: Revision(instances=["summarise"], scores=ALL_TYPES, wording=ALL_TYPES)}
+    )
     description = (
         "Read court opinions: pick the holding, write a citation, brief a case, find its "
         "authorities, and say how it treats them. The built-in cases are fictional."

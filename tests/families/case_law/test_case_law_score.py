@@ -4,7 +4,6 @@ import pytest
 
 from deskwork.core import Score
 from deskwork.families.case_law.tasks import Bluebook, Entail, Holding, Retrieval, Summarise
-from deskwork.families.case_law.tasks.holding import read_choice
 from deskwork.families.case_law.tasks.question import Candidate, CaseRecord
 
 OPTIONS = (
@@ -17,43 +16,6 @@ OPTIONS = (
 
 def total(question, answer):
     return Score(question.layers(answer)).total
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        *(
-            "B",
-            "b",
-            "(b)",
-            "B.",
-            "**B**",
-            "The answer is B.",
-            "Answer: b",
-            "Option B",
-            r"\boxed{B}",
-        ),
-        "B) A landlord must mend the roof before winter comes.",
-        "a landlord must mend the roof before winter comes",
-        "landlord must mend the roof",
-        "A is about carriers and C is about insurers, so the answer is B",
-        "B. A tenant should stay dry.",
-        "I think it is B.",
-        "The correct option is B because the roof leaked.",
-        "The holding is B, since the roof leaked.",
-        "A close call.\n\nB",
-    ],
-)
-def test_a_choice_is_read_leniently(answer):
-    assert read_choice(answer, OPTIONS) == "B"
-
-
-@pytest.mark.parametrize(
-    "answer",
-    ["", "A B C D", "A or B", "The answer is B or C.", " ".join(OPTIONS), "A hard one.", "E"],
-)
-def test_no_single_choice_is_none(answer):
-    assert read_choice(answer, OPTIONS) is None
 
 
 def test_a_holding_is_right_or_wrong():

@@ -6,6 +6,7 @@ the holding says which in legal ones.
 
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from itertools import product
 from random import Random
@@ -14,6 +15,7 @@ from typing import Any
 from deskwork.families.case_law.text.names import abbreviate
 
 CASES = 360
+TREATMENTS = ("OVERRULES", "DISTINGUISHES", "FOLLOWS")
 
 # One that spreads every subject well over the small splits.
 _SEED = 39
@@ -33,7 +35,7 @@ class _Precedent:
 
 
 def fictional_records(count: int = CASES) -> list[dict[str, Any]]:
-    subjects, phrases = _load("subjects.toml"), _load("phrases.toml")
+    subjects, phrases = load("subjects.toml"), load("phrases.toml")
     rng = Random(_SEED)
     surnames = ["".join(parts) for parts in product(*phrases["syllables"])]
     rng.shuffle(surnames)
@@ -121,10 +123,11 @@ def _precedents(phrases: Phrases, cited: list[_Precedent], rng: Random) -> list[
     ]
     if not cited:
         return []
-    treatment = phrases[rng.choice(["OVERRULES", "DISTINGUISHES", "FOLLOWS"])]
+    treatment = phrases[rng.choice(TREATMENTS)]
     said = [rng.choice(phrases["relies"]), *map(rng.choice, treatment.values())]
     return [" ".join(described), " ".join(said).format(case=cited[-1].surname)]
 
 
-def _load(file: str) -> Phrases:
+@cache
+def load(file: str) -> Phrases:
     return tomllib.loads(files(__package__).joinpath(file).read_text(encoding="utf-8"))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from deskwork.families.case_law.corpus.cues import deciding_cue
 from deskwork.families.case_law.corpus.opinion import Opinion, fitting
 from deskwork.families.case_law.corpus.statements import read_statement
 from deskwork.families.case_law.corpus.treatment import Treatment, find_treatments
-from deskwork.families.case_law.makers.cues import deciding_cue
 from deskwork.families.case_law.makers.draft import Bench, Draft
 from deskwork.families.case_law.tasks.entail import MASK, Entail
 from deskwork.families.case_law.text.sentences import sentence_spans

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import ClassVar, Self
 
 from deskwork.core.names import fold
@@ -12,6 +13,7 @@ from deskwork.families.case_law.tasks.question import (
     Sheet,
     task_named,
 )
+from deskwork.families.case_law.text.choice import is_denied, readable
 from deskwork.families.case_law.text.citations import Cite, Found, find_cites
 from deskwork.families.case_law.text.names import abbreviate, sides, telling_words
 from deskwork.families.case_law.text.tables import reporter_names
@@ -22,6 +24,7 @@ BLANK = "[BLANK]"
 # Numbers and names can be copied from the record. Only a citation that finds the case is of use.
 _WHEN_LOST = 0.25
 _LONGEST_ANSWER = 4000
+_EMPHASIS = re.compile(r"[*`]|(?<!_)_(?!_)|</?(?:i|em|u)>")
 _LEAD_IN = re.compile(
     r"(?is).*(?:\n|: |\b(?:citation|answer)\b[^.]{0,40}? is |\b(?:it|be|cited?) as )|see "
 )
@@ -30,6 +33,7 @@ _AFTER = re.compile(
 )
 # As in `5 U.S. (1 Cranch) 137`.
 _EARLY_REPORTER = re.compile(r"(?<=U\.S\.) \(\d+ [A-Za-z.]+\)")
+_CAPITAL = re.compile(r"\b[A-Z]")
 _SMALL_WORDS = frozenset(["the", "of", "and", "for"])
 
 
@@ -57,35 +61,40 @@ class Bluebook(Question):
         )
 
     def mark(self, answer: str) -> Marks:
-        text = re.sub(r"[*`]|(?<!_)_(?!_)|</?(?:i|em|u)>", "", answer).replace("\u2019", "'")
-        text = re.sub(r"[^\S\n]+", " ", text).strip(' "“”')
-        expected = f"Expected: {self.solution()}"
+        text = _EMPHASIS.sub("", readable(answer)).replace("\u2019", "'")
+        text = re.sub("  +", " ", text).strip(' "“”')
+        expected = f"The right citation is: {self.solution()}"
         if len(text) > _LONGEST_ANSWER:
             return self._nothing(f"The answer is far too long for one citation. {expected}")
         cites = list(find_cites(text))
         if len({found.cite for found in cites}) != 1:
-            problem = "several citations" if cites else "no citation that parses"
+            problem = "several citations" if cites else "no volume, known reporter and page"
             return self._nothing(f"The answer holds {problem}. {expected}")
         found = cites[-1]
         full_name = fold(self.record.reporter)
         if full_name != fold(self.reporter) and full_name in fold(text[found.start : found.end]):
             return self._nothing(f"The reporter is not abbreviated. {expected}")
+        if _is_denied(text, found):
+            return self._nothing(f"The answer denies the citation that it gives. {expected}")
 
         components, form = self._check(text, found)
         earned = sum(components.values()) / len(components)
-        verdict = _verdict(components, "Every component is right.", "Wrong or missing")
+        verdict = _verdict(components, "Every part is right.", "Wrong or missing", expected)
         if found.cite != self._cite:
-            lost = "The citation does not lead to the case."
-            earned *= _WHEN_LOST if components["name"] else 0
+            lost = f"{found.cite} leads to another case"
+            share, left = (_WHEN_LOST, "a quarter") if components["name"] else (0, "nothing")
             return {
-                "components": (earned, f"{lost} {verdict} {expected}"),
-                "form": (0.0, lost),
+                "components": (
+                    earned * share,
+                    f"{lost}, so right parts earn {left}. {verdict}",
+                ),
+                "form": (0.0, f"{lost}, so its form earns nothing."),
             }
         return {
-            "components": (earned, verdict if earned == 1 else f"{verdict} {expected}"),
+            "components": (earned, verdict),
             "form": (
                 sum(form.values()) / len(form),
-                _verdict(form, "It is in Bluebook form.", "Not in Bluebook form"),
+                _verdict(form, "It is in Bluebook form.", "Not in Bluebook form", expected),
             ),
         }
 
@@ -139,6 +148,15 @@ class Bluebook(Question):
         return self.model_copy(update={"reporter": other})
 
 
+def _is_denied(text: str, found: Found) -> bool:
+    """Whether a denial stands before the case's name, or after the year."""
+    after = _AFTER.match(text, found.end)
+    end = after.end() if after else found.end
+    line = text.rfind("\n", 0, found.start) + 1
+    capitals = (word.start() for word in _CAPITAL.finditer(text, line, found.start + 1))
+    return any(is_denied(text, start, end) for start in (*islice(capitals, 4), found.start))
+
+
 def _names_party(given: str, short: str, full: str) -> bool:
     """Whether `given` is drawn from the caption's party, and has the word that identifies it."""
     said, known = _name_words(given), _name_words(f"{short} {full}")
@@ -167,6 +185,6 @@ def _stands_for(word: str, other: str) -> bool:
     return all(letter in letters for letter in fold(short))
 
 
-def _verdict(checks: Mapping[str, bool], passed: str, failed: str) -> str:
+def _verdict(checks: Mapping[str, bool], passed: str, failed: str, expected: str) -> str:
     faults = [name for name, holds in checks.items() if not holds]
-    return f"{failed}: {', '.join(faults)}." if faults else passed
+    return f"{failed}: {', '.join(faults)}. {expected}" if faults else passed

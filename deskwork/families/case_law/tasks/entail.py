@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import ClassVar, Self, get_args
+from typing import ClassVar, Self, cast, get_args
 
+from deskwork.families.case_law.corpus.cues import FURTHEST, cues_for
 from deskwork.families.case_law.corpus.statements import Label
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
+from deskwork.families.case_law.text.choice import Mention, committed, readable, undecorated
+from deskwork.families.case_law.text.prose import is_prose
 from deskwork.families.case_law.text.words import runs, terms, words
 
 MASK = "[MASK]"
@@ -20,21 +23,28 @@ EXPLANATIONS: dict[Label, str] = {
     "FOLLOWS": "The court treats the precedent as binding, and applies its rule again",
 }
 
-_STEMS = dict(zip(("overrul", "revers", "affirm", "distinguish", "follow"), LABELS, strict=True))
-_LABEL = rf"\b(?:{'|'.join(_STEMS)})(?:e|s|es|ed|ing)?\b(?<!following)(?<!as follows)"
-_ANY_LABEL = re.compile(rf"(?i)(?<!not )(?<!than ){_LABEL}")
-_LIST = rf"{_LABEL}(?:(?:[ ,/|;\n]|\bor\b|\band\b)++{_LABEL})*"
-_DECLARED = re.compile(
-    rf"(?i)\b(?:label|answer|relationship|treatment)\W{{0,6}}(?:is\W{{1,6}})?({_LIST})"
+_ANY_LABEL = re.compile(
+    r"(?ai)\b(?:overrul|revers|affirm|distinguish|follow)(?:e|s|es|ed|ing)?\b"
+    r"(?<!following)(?<!as follows)"
 )
-_LEADING = re.compile(rf"(?i)\W{{0,6}}({_LIST})")
-_QUOTED = re.compile(
-    r'"([^"]*)"|“([^“”]*)”'
-    r"|(?<!\w)'([^\n]{12,400}?)'(?!\w)|(?im:^\W{0,4}(?:evidence|quote)\W{0,4}:(.*)$|^>(.*)$)"
+_NAMES_THE_LABEL = re.compile(
+    r"(?i)(?:^|\b(?:label|answer|relationship|treatment)\b(?:\W++(?:isn't|is|not))*+)\W*+$"
 )
+_LONG_QUOTE = re.compile(r'"[^"]{20,}+"|“[^“”]{20,}+”')
+_QUOTE = re.compile(
+    r'"([^"]*+)"|“([^“”]*+)”'
+    r"|(?<!\w)'(?=\w)([^\n]{12,400}?)'(?!\w)"
+    r"|(?im:^\W{0,4}(?:evidence|quote)\W{0,4}:(.*)$|^>(.*)$)"
+)
+_INNER_QUOTE = re.compile(r'[^"“]*+["“](.+)["”]')
+_LABEL_LINE = re.compile(r"(?im)^\W{0,4}(?:(?:label|answer)\W{0,6})?\w+\W{0,4}$")
 _FIELD = re.compile(r"(?i)\b(?:label|answer|evidence|quote|explanation)\W{0,4}:")
-_FEWEST_OWN_TERMS = 4
+# So many words in the passage's order are a quotation, with or without its marks.
+_LIFTED_RUN = 6
+_FEWEST_OWN_TERMS = 3
 _MOST_OWN_WORDS = 150
+
+Words = list[str]
 
 
 class Entail(Question):
@@ -49,39 +59,72 @@ class Entail(Question):
         return Sheet(
             f"How does the court treat {self.treated}? {MASK} hides the words that say so. "
             "Answer in three lines:\nLabel: one of the labels below\n"
-            f"Evidence: {FEWEST_QUOTED} to {MOST_QUOTED} words of the passage, in double quotes\n"
-            "Explanation: a sentence of your own on why they show it",
+            f"Evidence: the {FEWEST_QUOTED} to {MOST_QUOTED} words of the passage that decide the "
+            "label, in double quotes\nExplanation: a sentence of your own on why they show it",
             self.passage,
             f"Labels: {', '.join(LABELS)}",
             options=LABELS,
         )
 
     def mark(self, answer: str) -> Marks:
-        passage = words(self.passage)
-        quoted, own = _part_quotation(words(answer), passage)
-        label = read_label(answer, own)
+        answer = readable(answer)
+        label = read_label(answer)
         if label is None:
-            return self._nothing(f"The answer gives no single label. It is {self.label}.")
+            return self._nothing(f"The answer commits to no single label. It is {self.label}.")
         if label != self.label:
-            return self._nothing(f"The label is {self.label}, not {label}.")
+            return self._nothing(f"The answer is {label}, but the right label is {self.label}.")
         return {
-            "label": (1.0, f"The label is {label}."),
-            "evidence": _mark_evidence(answer, quoted, passage),
+            "label": (1.0, f"Right: the label is {label}."),
+            "evidence": self._mark_evidence(answer),
             "explanation": self._mark_explanation(answer),
         }
 
+    def _mark_evidence(self, answer: str) -> tuple[float, str]:
+        passage = words(self.passage)
+        lifted = _lifted(passage, words(answer))
+        pieces = _quotations(answer)
+        places = [_places(piece, passage) for piece in pieces]
+        quoted = lifted.union(*places)
+        better = f'These words decide the label: "{self.evidence}"'
+        if not quoted:
+            fault = "The quotation is not in the passage" if pieces else "Nothing is quoted"
+            return 0.0, f"{fault}. {better}"
+        if len(quoted) > min(MOST_QUOTED, len(passage) * 0.8):
+            return 0.0, f"It quotes most of the passage, or over {MOST_QUOTED} words. {better}"
+        if not self._decides(quoted, passage):
+            return 0.0, f"The quotation is in the passage, but does not show the label. {better}"
+        if not all(places):
+            return sum(map(bool, places)) / len(places), "One quotation is not in the passage."
+        return 1.0, "The quotation has words that decide the label."
+
+    def _decides(self, quoted: set[int], passage: Words) -> bool:
+        """Whether the quoted places take in the stored evidence, or other reasoning near a mask."""
+        if len(quoted & _places(words(self.evidence), passage)) >= FEWEST_QUOTED:
+            return True
+        masks = [mask.start() for mask in re.finditer(re.escape(MASK), self.passage)]
+        for start, end in cues_for(self.passage, self.label):
+            cue = range(len(words(self.passage[:start])), len(words(self.passage[:end])))
+            is_near = any(abs(start - mask) <= FURTHEST for mask in masks)
+            if is_near and len(quoted.intersection(cue)) >= min(len(cue), FEWEST_QUOTED):
+                return True
+        return False
+
     def _mark_explanation(self, answer: str) -> tuple[float, str]:
-        _, own = _part_quotation(
-            words(_FIELD.sub(" ", _QUOTED.sub(" ", answer))), words(self.passage)
-        )
-        said = set(terms(_ANY_LABEL.sub(" ", " ".join(own))))
-        if len(said) < _FEWEST_OWN_TERMS:
+        # A quotation may be a part of the sentence, so a word stands in for it.
+        prose = _FIELD.sub(" ", _QUOTE.sub(" x ", _LABEL_LINE.sub("", answer)))
+        said = words(prose)
+        lifted = _lifted(said, words(self.passage))
+        own = [word for at, word in enumerate(said) if at not in lifted]
+        own_terms = set(terms(_ANY_LABEL.sub(" ", " ".join(own))))
+        if len(own_terms) < _FEWEST_OWN_TERMS:
             return 0.0, "There is no explanation in the answer's own words."
         if len(own) > _MOST_OWN_WORDS:
             return 0.0, f"The explanation runs past {_MOST_OWN_WORDS} words."
-        if not said.intersection(terms(f"{self.passage} {EXPLANATIONS[self.label]}")):
+        if not is_prose(prose):
+            return 0.0, "The explanation is not a sentence."
+        if not own_terms.intersection(terms(f"{self.passage} {EXPLANATIONS[self.label]}")):
             return 0.0, "The explanation speaks neither of the passage nor of the label."
-        return 1.0, "It explains the label in its own words."
+        return 1.0, "The explanation is a sentence of its own, on the subject."
 
     def solution(self) -> str:
         why = EXPLANATIONS[self.label]
@@ -91,47 +134,41 @@ class Entail(Question):
         return self.model_copy(update={"label": LABELS[LABELS.index(self.label) - 1]})
 
 
-def read_label(answer: str, own_words: list[str]) -> Label | None:
-    """The label that is declared, or leads, or is in capitals, or else the only one named."""
-    unquoted = re.sub(r'"[^"]{20,}"|“[^“”]*”', " ", answer)
-    shouted = _labels(" ".join(filter(str.isupper, _ANY_LABEL.findall(unquoted))))
-    if declared := _DECLARED.findall(unquoted):
-        named = _labels(" ".join(declared))
-    elif (leading := _LEADING.match(unquoted)) and len(shouted) < 3:
-        named = _labels(leading[1])
-    else:
-        named = shouted or _labels(" ".join(own_words))
-    return named.pop() if len(named) == 1 else None
+def read_label(answer: str) -> Label | None:
+    """The label that an answer commits to. As a mere verb it counts only where none is named."""
+    text = undecorated(_LONG_QUOTE.sub(" ", answer))
+    found = list(_ANY_LABEL.finditer(text))
+    named: list[re.Match[str]] = []
+    for word in found:
+        before = text[max(0, word.start() - 30) : word.start()]
+        is_listed = bool(named) and word.start() - named[-1].end() <= len(" or maybe ")
+        if word[0].isupper() or is_listed or _NAMES_THE_LABEL.search(before):
+            named.append(word)
+    mentions = (Mention(_label_of(word[0]), *word.span()) for word in named or found)
+    return cast(Label | None, committed(text, mentions))
 
 
-def _labels(text: str) -> set[Label]:
-    found = " ".join(_ANY_LABEL.findall(text)).casefold()
-    return {label for stem, label in _STEMS.items() if stem in found}
+def _label_of(word: str) -> Label:
+    return next(label for label in LABELS if label[:3] == word[:3].upper())
 
 
-def _part_quotation(said: list[str], passage: list[str]) -> tuple[int, list[str]]:
-    """How many of the words are lifted from the passage, and the words that are not."""
-    known = set(runs(passage, FEWEST_QUOTED + 2))
-    lifted = {
-        at + offset
-        for at, run in enumerate(runs(said, FEWEST_QUOTED + 2))
-        if run in known
-        for offset in range(len(run))
-    }
-    return len(lifted), [word for at, word in enumerate(said) if at not in lifted]
+def _quotations(answer: str) -> list[Words]:
+    """The stretches that an answer marks as quoted. An ellipsis parts two."""
+    quotes = map("".join, _QUOTE.findall(answer))
+    inner = (found[1] if (found := _INNER_QUOTE.match(quote)) else quote for quote in quotes)
+    pieces = (words(piece) for quote in inner for piece in re.split(r"\.\.\.|…", quote))
+    return [piece for piece in pieces if len(piece) >= FEWEST_QUOTED]
 
 
-def _mark_evidence(answer: str, lifted: int, passage: list[str]) -> tuple[float, str]:
-    quotes = ["".join(groups) for groups in _QUOTED.findall(answer)]
-    inner = [next(iter(re.findall('["“](.+)["”]', quote)), quote) for quote in quotes]
-    pieces = [words(piece) for quote in inner for piece in re.split(r"\.\.\.|…", quote)]
-    pieces = [piece for piece in pieces if len(piece) >= FEWEST_QUOTED]
-    whole = f" {' '.join(passage)} "
-    real = [piece for piece in pieces if f" {' '.join(piece)} " in whole]
-    if not pieces and not lifted:
-        return 0.0, f"No {FEWEST_QUOTED} words of the passage are quoted."
-    if max(lifted, sum(map(len, real))) > min(MOST_QUOTED, len(passage) * 0.8):
-        return 0.0, f"It quotes most of the passage, or over {MOST_QUOTED} words."
-    if len(real) < len(pieces):
-        return len(real) / len(pieces), "A quotation is not in the passage."
-    return 1.0, "The evidence is in the passage."
+def _places(piece: Words, passage: Words) -> set[int]:
+    """The places of the passage that `piece` quotes, where it last stands."""
+    before, found, _ = f" {' '.join(passage)} ".rpartition(f" {' '.join(piece)} ")
+    first = len(before.split())
+    return set(range(first, first + len(piece))) if found else set()
+
+
+def _lifted(text: Words, source: Words) -> set[int]:
+    """The places of `text` that stand in a long run of words which `source` has too."""
+    known = set(runs(source, _LIFTED_RUN))
+    starts = (at for at, run in enumerate(runs(text, _LIFTED_RUN)) if run in known)
+    return {start + offset for start in starts for offset in range(_LIFTED_RUN)}

@@ -6,28 +6,19 @@ from random import Random
 from typing import ClassVar, Self
 
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
+from deskwork.families.case_law.text.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.text.words import words
 
 LETTERS = "ABCD"
 
-# "A" is also a word, so a letter counts only where a word could not stand.
-_LETTER = (
-    r"\(?\b(?:[B-D]\b|A\b(?! +(?![B-D]\b|is\b|or\b|and\b|because\b|since\b)[a-zA-Z\[])"
-    r"|[a-d](?=[.):,]|$))\)?"
+# "A" is also a word, and any letter an initial, so one counts only where those could not stand.
+_LETTER = re.compile(
+    r"(?<![\w.'-])(?<!\b[A-Z]\. )(?<!\d\()(?:[B-D]\b|[b-d](?=[.):,?]|$| (?:is|or|because)\b)"
+    r"|A\b(?! (?!(?:[B-D]|is|was|n?or|and|but|not|because|since|rather|instead|seems|fails|does"
+    r"|isn't|cannot)\b)[a-zA-Z])|(?<=\banswer is )A\b(?! [a-z]+ (?:is|may|must|can)\b)"
+    r"|(?<=[Oo]ption )A\b|(?<=[Cc]hoice )A\b|a(?=[.):,?]|$| (?:is|or|because)\b))(?![.'-]\w)",
+    re.MULTILINE,
 )
-_LIST = rf"{_LETTER}(?:(?:[ ,/&\n]|\bor\b|\band\b)++{_LETTER})*"
-_DECLARED = re.compile(
-    r"(?i:\b(?:answer|choice|choose|pick|select|holding(?= is)"
-    r"|(?:correct|right|best) (?:option|holding|one))\b"
-    rf"(?:\s|:|\bis\b|\bwould be\b|\boption\b|\bholding\b)*+)({_LIST})"
-)
-_LEADING = re.compile(
-    rf"(?i:option |holding )?({_LIST})(?:(?<=\))|[.:,\n]|$| [-\u2013—(]| because)"
-)
-_MARKED = re.compile(
-    r"(?:\b(?i:option) |\()([A-D])\b|(?<![\w.] )\b([A-D])(?=[.)] | is\b)|\b([A-D])\.?$"
-)
-_DECORATION = re.compile(r"""[*_`"'{}\[\]$]|\\boxed|\\text|</?answer>""")
 _FEWEST_QUOTED_WORDS = 5
 
 
@@ -55,10 +46,10 @@ class Holding(Question):
     def mark(self, answer: str) -> Marks:
         chosen, right = read_choice(answer, self.options), LETTERS[self.right]
         if chosen is None:
-            return self._nothing(f"The answer names no single option. The holding is {right}.")
+            return self._nothing(f"The answer commits to no single option. It is {right}.")
         if chosen != right:
-            return self._nothing(f"The holding is {right}, not {chosen}.")
-        return {"holding": (1.0, f"The holding is {right}.")}
+            return self._nothing(f"The answer is {chosen}, but the court's holding is {right}.")
+        return {"holding": (1.0, f"Right: the court's holding is {right}.")}
 
     def solution(self) -> str:
         return LETTERS[self.right]
@@ -68,25 +59,18 @@ class Holding(Question):
 
 
 def read_choice(answer: str, options: Sequence[str]) -> str | None:
-    """The one letter that an answer picks, by the letter or by the option's own words."""
-    said = f" {' '.join(words(answer))} "
-    spelled = {LETTERS[at]: f" {' '.join(words(option))} " for at, option in enumerate(options)}
-    if exact := [letter for letter, option in spelled.items() if option == said]:
-        return exact[0]
-    quoted = {letter for letter, option in spelled.items() if option in said}
+    """The one letter that an answer commits to, by the letter or by the option's own words."""
+    text = undecorated(readable(answer))
+    said = f" {' '.join(words(text))} "
+    spelled = {LETTERS[at]: words(undecorated(option)) for at, option in enumerate(options)}
+    phrases = {letter: f" {' '.join(option)} " for letter, option in spelled.items()}
+    quoted = [letter for letter, phrase in phrases.items() if phrase in said]
     if not quoted and len(said.split()) >= _FEWEST_QUOTED_WORDS:
-        quoted = {letter for letter, option in spelled.items() if said in option}
-
-    text = _DECORATION.sub("", answer).strip()
-    marked = {"".join(groups) for groups in _MARKED.findall(text)}
-    if declared := _DECLARED.findall(text):
-        picked = _letters(declared[-1])
-    elif (leading := _LEADING.match(text)) and len(marked | quoted) < len(options) - 1:
-        picked = _letters(leading[1])
-    else:
-        picked = quoted or marked
-    return picked.pop() if len(picked) == 1 else None
-
-
-def _letters(listed: str) -> set[str]:
-    return set(re.findall(r"\b[A-D]\b", listed.upper()))
+        holders = [letter for letter, phrase in phrases.items() if said in phrase]
+        if holders:
+            return holders[0] if len(holders) == 1 else None
+    # A longer option may hold a shorter one.
+    for letter in sorted(quoted, key=lambda letter: -len(phrases[letter])):
+        text = re.sub(r"(?i)\b" + r"\W++".join(spelled[letter]) + r"\b", f"({letter})", text)
+    letters = (Mention(found[0].upper(), *found.span()) for found in _LETTER.finditer(text))
+    return committed(text, letters)

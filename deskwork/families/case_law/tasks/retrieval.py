@@ -13,13 +13,14 @@ from deskwork.families.case_law.tasks.question import (
     Sheet,
     task_named,
 )
+from deskwork.families.case_law.text.choice import Mention, readable, stances, undecorated
 from deskwork.families.case_law.text.names import abbreviate
 from deskwork.families.case_law.text.words import words
 
 MOST_NAMED = 5
 
 _ID = re.compile(r"(?i)\bC-?(\d{1,12})\b")
-_ONLY_NUMBERS = re.compile(r"(?:[\d\s,;.\[\]\"']|and)+")
+_ONLY_NUMBERS = re.compile(r"(?:[\d\s,;.]|and)++")
 
 
 class Retrieval(Question):
@@ -55,18 +56,27 @@ class Retrieval(Question):
         known = {**self.cited, **{case.id: case.name for case in self.candidates}}
         named, unknown = read_cases(answer, known, self.cited)
         count = len(named) + unknown
-        truth = f"Cited among the candidates: {self.solution()}."
+        truth = f"Of the candidates, the opinion cites {self.solution()}."
         if not count:
             return self._nothing(f"The answer names no case. {truth}")
         if count > MOST_NAMED:
-            return self._nothing(f"The answer names {count} cases, over {MOST_NAMED}. {truth}")
+            return self._nothing(
+                f"The answer names {count} cases, and over {MOST_NAMED} earn nothing. {truth}"
+            )
         right = len(named & self.cited.keys())
         near = len(named.intersection(self.neighbours) - self.cited.keys())
         out_of = max(count, self.wanted)
         return {
-            "cited": (right / out_of, f"{right} of the {count} named are cited. {truth}"),
-            "quantity": (min(1.0, right / self.wanted), f"{right} right, of {self.wanted} wanted."),
-            "neighbours": (near / out_of, f"{near} of the others are cited by a cited case."),
+            "cited": (right / out_of, f"Cases named: {count}. Right: {right}. {truth}"),
+            "quantity": (
+                min(1.0, right / self.wanted),
+                f"The task asks for {self.wanted} cited cases, and the answer finds {right}.",
+            ),
+            "neighbours": (
+                near / out_of,
+                f"Near misses: {near}. A wrong case earns a little here if a right one cites it. "
+                "Full marks do not need this.",
+            ),
         }
 
     def solution(self) -> str:
@@ -80,9 +90,17 @@ class Retrieval(Question):
 def read_cases(
     answer: str, names: Mapping[str, str], preferred: Sequence[str] | Mapping[str, str] = ()
 ) -> tuple[set[str], int]:
-    """The ids that an answer gives, or else those of its case names, and how many match none."""
-    numbers = re.findall(r"\d{1,12}", answer) if _ONLY_NUMBERS.fullmatch(answer) else []
-    if ids := {f"C{int(number)}" for number in _ID.findall(answer) or numbers}:
+    """The ids that an answer gives and does not deny, or else those of its case names.
+
+    With them comes the number of names that match no case.
+    """
+    answer = undecorated(readable(answer))
+    if _ONLY_NUMBERS.fullmatch(answer):
+        return {f"C{int(number)}" for number in re.findall(r"\d{1,12}", answer)}, 0
+    ids: set[str] = set()
+    if mentions := [Mention(f"C{int(id[1])}", *id.span()) for id in _ID.finditer(answer)]:
+        for stance in stances(answer, mentions):
+            ids = ids - stance.options if stance.denied else ids | stance.options
         return ids, 0
     said = _spelled(answer)
     # A longer name may hold a shorter one, and two cases may share a name.

@@ -61,14 +61,23 @@ _AGAINST: dict[Label, str] = {
     "DISTINGUISHES": r"\bno (?:\w+ )?(?:difference|distinction)|\bidentical",
     "FOLLOWS": _CONTRASTS,
 }
-_FURTHEST = 600
+FURTHEST = 600
+"""How many characters may part the reasoning from the words that it leads to."""
+
+
+def cues_for(passage: str, label: Label) -> list[tuple[int, int]]:
+    """Where the passage gives reasoning that points to `label`."""
+    return [cue.span() for cue in re.finditer(_FOR[label], _plain(passage))]
 
 
 def deciding_cue(passage: str, label: Label, near: int) -> int | None:
     """Where the nearest reasoning for `label` starts, unless some reasoning speaks against it."""
-    passage = passage.lower().replace("\n", " ")
-    starts = (cue.start() for cue in re.finditer(_FOR[label], passage))
+    starts = (start for start, _ in cues_for(passage, label))
     nearest = min(starts, key=lambda start: abs(start - near), default=None)
-    if nearest is None or abs(nearest - near) > _FURTHEST or re.search(_AGAINST[label], passage):
+    if nearest is None or abs(nearest - near) > FURTHEST:
         return None
-    return nearest
+    return None if re.search(_AGAINST[label], _plain(passage)) else nearest
+
+
+def _plain(passage: str) -> str:
+    return passage.lower().replace("\n", " ")
