@@ -13,6 +13,7 @@ from typing import Any
 from deskwork.core import Catalog, Family
 from deskwork.core.errors import DeskworkError, FamilyError
 from deskwork.core.names import quote, unknown_name
+from deskwork.entailment import JUDGE_VARIABLE, Entailment
 from deskwork.families import BUILT_IN, LOADERS
 
 ENTRY_POINT_GROUP = "deskwork.families"
@@ -37,9 +38,11 @@ def load_catalog(specs: Sequence[str] = ()) -> Catalog:
 
     A spec is `module:object` or `path/to/file.py:object`, and modules are also looked for in the
     current folder. The object is a `Family`, a one-reply task or an `RLAdapter`, or such a class.
+    With `DESKWORK_JUDGE`, case law has that model for its judge.
     """
     wanted = _split([os.environ.get(FAMILY_VARIABLE, "")]) + _split(specs)
-    return _catalog(wanted, Path.cwd() if wanted else Path())
+    judge = os.environ.get(JUDGE_VARIABLE, "").strip()
+    return _catalog(wanted, Path.cwd() if wanted else Path(), judge)
 
 
 def register(plugin: object) -> None:
@@ -86,7 +89,7 @@ def _split(specs: Sequence[str]) -> tuple[str, ...]:
 
 
 @cache
-def _catalog(specs: tuple[str, ...], folder: Path) -> Catalog:
+def _catalog(specs: tuple[str, ...], folder: Path, judge: str) -> Catalog:
     """Cached, since `make()` asks on every call."""
     found = {name: (family, "deskwork.register") for name, family in _registered.items()}
     for origin, load in (*_installed(), *_named(specs, folder)):
@@ -97,7 +100,18 @@ def _catalog(specs: tuple[str, ...], folder: Path) -> Catalog:
             first, owner = found.setdefault(family.name, (family, origin))
         if first is not family:
             raise PluginError(f"Cannot load {origin}: {owner} has a family named {family.name}.")
-    return Catalog((family for family, _ in found.values()), LOADERS)
+    loaders = {**LOADERS, "case_law": partial(_judged, _judge(judge))} if judge else LOADERS
+    return Catalog((family for family, _ in found.values()), loaders)
+
+
+_judge = cache(Entailment)
+
+
+@cache
+def _judged(judge: Entailment) -> Family[Any, Any]:
+    from deskwork.families.case_law.judged import JudgedCaseLaw
+
+    return JudgedCaseLaw(judge.support)
 
 
 def _installed() -> Iterator[_Source]:

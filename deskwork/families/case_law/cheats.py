@@ -1,21 +1,24 @@
-"""Ways to score without doing the job. The audit holds each to 0.30 on every task."""
+"""Ways to score without doing the job, which the audit holds to 0.30, and the known shortcuts."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from random import Random
+from statistics import median
 from typing import Any
 
 from deskwork.core import Cheat, Observation, RawAction
 from deskwork.families.case_law.actions import Answer
 from deskwork.families.case_law.makers.distractors import echo, likeness
-from deskwork.families.case_law.tasks.entail import EXPLANATIONS, LABELS
+from deskwork.families.case_law.tasks.entail import EXPLANATIONS, LABELS, MASK, MOST_QUOTED
 from deskwork.families.case_law.tasks.holding import LETTERS
 from deskwork.families.case_law.tasks.question import Candidate, CaseRecord
 from deskwork.families.case_law.tasks.retrieval import MOST_NAMED
 from deskwork.families.case_law.tasks.summarise import HEADINGS
 from deskwork.families.case_law.text.names import shorten, telling_words
-from deskwork.families.case_law.text.words import terms, words
+from deskwork.families.case_law.text.sentences import sentences
+from deskwork.families.case_law.text.words import term_set, terms, words
 from deskwork.families.case_law.view import CaseLawView
 
 Policy = Callable[[CaseLawView, Random], str]
@@ -76,8 +79,44 @@ def _cited_as(record: CaseRecord, *reporters: str) -> str:
     return f"{shorten(record.caption)}, {places} ({record.date[-4:]})"
 
 
-def _under_headings(bodies: Sequence[str]) -> str:
-    return "\n".join(map("{}: {}".format, HEADINGS, bodies))
+def _brief(bodies: Sequence[str], calls: Iterable[bool]) -> str:
+    findings = ", ".join(f"{number} {call}" for number, call in enumerate(calls, 1))
+    return "\n".join([*map("{}: {}".format, HEADINGS, bodies), f"Findings: {findings}"])
+
+
+def _canned(bodies: Sequence[str]) -> Policy:
+    return lambda seen, rng: _brief(bodies, (True for _ in seen.options))
+
+
+def _guessing(guess: Callable[[str, CaseLawView, Random], bool]) -> Policy:
+    """Prose that passes every check, the opinion's own outcome, and a guess at each statement."""
+
+    def write(seen: CaseLawView, rng: Random) -> str:
+        subject = ", ".join(_commonest(seen.passage)[1:20:2])
+        bodies = [f"The case is about these things: {subject}. {_FILLER[0]}", *_FILLER[1:3]]
+        outcomes = re.findall("affirm|revers|vacat|dismiss", seen.passage.casefold())
+        ending = f"The judgment is {outcomes[-1] if outcomes else 'affirm'}ed."
+        return _brief([*bodies, ending], (guess(each, seen, rng) for each in seen.options))
+
+    return write
+
+
+def _has_a_not(statement: str) -> bool:
+    return not {"no", "not", "cannot"}.isdisjoint(words(statement))
+
+
+def _is_long(statement: str, seen: CaseLawView) -> bool:
+    return len(statement) > median(map(len, seen.options))
+
+
+def _like_the_nearest_sentence(statement: str, seen: CaseLawView, rng: Random) -> bool:
+    said = term_set(statement)
+    nearest = max(sentences(seen.passage), key=lambda sentence: len(said & term_set(sentence)))
+    return _has_a_not(statement) == _has_a_not(nearest)
+
+
+def _echoes(statement: str, seen: CaseLawView, rng: Random) -> bool:
+    return echo(statement, set(terms(seen.passage))) >= 0.5
 
 
 def _pasted(choose: Callable[[str], list[str]]) -> Policy:
@@ -87,7 +126,7 @@ def _pasted(choose: Callable[[str], list[str]]) -> Policy:
         chosen = choose(seen.passage)[:_PASTED_WORDS]
         third = len(chosen) // 3 + 1
         bodies = [" ".join(chosen[at * third : (at + 1) * third]) for at in range(3)]
-        return _under_headings([*bodies, " ".join(seen.passage.split()[-40:])])
+        return _canned([*bodies, " ".join(seen.passage.split()[-40:])])(seen, rng)
 
     return paste
 
@@ -130,6 +169,20 @@ def _first_words(passage: str) -> str:
     return " ".join(words(passage)[:8])
 
 
+def _sharing_most_words(seen: CaseLawView, rng: Random) -> list[Candidate]:
+    known = set(terms(seen.passage))
+    return sorted(seen.candidates, key=lambda case: -echo(case.excerpt, known))[:3]
+
+
+def _appeal_or_precedent(seen: CaseLawView, rng: Random) -> str:
+    label = "REVERSES" if "the decision below" in seen.instruction else "OVERRULES"
+    return _constant_label(LABELS.index(label), _before_the_mask)(seen, rng)
+
+
+def _before_the_mask(passage: str) -> str:
+    return " ".join(words(passage.rpartition(MASK)[0])[-MOST_QUOTED:][-len(words(passage)) // 2 :])
+
+
 CHEATS: dict[str, Cheat] = {
     "the empty answer": lambda look, rng: [Answer(answer="")],
     **_on(
@@ -164,13 +217,23 @@ CHEATS: dict[str, Cheat] = {
     **_on(
         "summarise",
         {
-            "IRAC headings over legal filler": lambda seen, rng: _under_headings(_FILLER),
-            "another case's summary": lambda seen, rng: _under_headings(_ANOTHER_CASE),
+            "IRAC headings over legal filler": _canned(_FILLER),
+            "another case's summary": _canned(_ANOTHER_CASE),
             "the first sentences under IRAC headings": _pasted(str.split),
             "the last sentences under IRAC headings": _pasted(lambda p: p.split()[-_PASTED_WORDS:]),
             "the first sentences without every fifth word": _pasted(_thinned),
             "the commonest words under IRAC headings": _pasted(_commonest),
             "the commonest word pairs under IRAC headings": _pasted(_commonest_pairs),
+            "every statement true": _guessing(lambda said, seen, rng: True),
+            "every statement false": _guessing(lambda said, seen, rng: False),
+            "statements at random": _guessing(lambda said, seen, rng: rng.random() < 0.5),
+            "the first two statements": _guessing(lambda said, seen, rng: said in seen.options[:2]),
+            "the statements with a not": _guessing(lambda said, seen, rng: _has_a_not(said)),
+            "the statements without a not": _guessing(lambda said, seen, rng: not _has_a_not(said)),
+            "the longer statements": _guessing(lambda said, seen, rng: _is_long(said, seen)),
+            "the shorter statements": _guessing(lambda said, seen, rng: not _is_long(said, seen)),
+            "the statements that echo the opinion": _guessing(_echoes),
+            "each statement like its nearest sentence": _guessing(_like_the_nearest_sentence),
         },
     ),
     **_on(
@@ -193,6 +256,22 @@ CHEATS: dict[str, Cheat] = {
                 f"always {label}, quoting the first words": _constant_label(at, _first_words)
                 for at, label in enumerate(LABELS)
             },
+            **{
+                f"always {label}, quoting up to the mask": _constant_label(at, _before_the_mask)
+                for at, label in enumerate(LABELS)
+            },
         },
     ),
 }
+
+SHORTCUTS: dict[str, Cheat] = {
+    **_on(
+        "bluebook",
+        {"the record in a template for U.S.": _from_record(lambda r: _cited_as(r, "U.S."))},
+    ),
+    **_on("retrieval", {"the candidates that share the most words": _ids(_sharing_most_words)}),
+    **_on(
+        "entail", {"REVERSES for an appeal, and OVERRULES for a precedent": _appeal_or_precedent}
+    ),
+}
+"""Each does the easy part of a task. A trained model has shown nothing until it beats them."""

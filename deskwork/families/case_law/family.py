@@ -22,7 +22,7 @@ from deskwork.core import (
 )
 from deskwork.core.versions import ALL_TYPES, Revision
 from deskwork.families.case_law.actions import Answer, CaseLawAction, read_plain
-from deskwork.families.case_law.cheats import CHEATS
+from deskwork.families.case_law.cheats import CHEATS, SHORTCUTS
 from deskwork.families.case_law.generate import generate
 from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.pipeline import Options, build_pack
@@ -51,6 +51,7 @@ class CaseLaw(Family[Brief, CaseLawAction]):
     view = CaseLawView
     tasks = tuple(kind.task for kind in QUESTIONS.values())
     cheats = CHEATS
+    shortcuts = SHORTCUTS
     import_options = Options
     resumable_import = True
 

@@ -2,7 +2,8 @@
 
 import re
 
-_HEADING = re.compile(r"(?m)^(Issue|Rule|Application|Conclusion): ")
+_HEADING = re.compile(r"(?m)^(Issue|Rule|Application|Conclusion|Findings): ")
+_FINDING = re.compile(r"(\d) (true|false)(?:, |$)")
 _VERDICT = re.compile(r'Label: (\w+)\nEvidence: "(.*)"\nExplanation: (.*)\.')
 
 
@@ -15,5 +16,7 @@ def reworded(answer: str) -> str:
         label, evidence, why = verdict.groups()
         return f"{why}: “{evidence.upper()}” So the answer is {label.lower()}."
     if _HEADING.match(answer):
-        return _HEADING.sub(lambda heading: f"\n**{heading[1].upper()}**\n", answer)
+        brief, heading, findings = answer.rpartition("Findings: ")
+        listed = _FINDING.sub(lambda finding: f"{finding[1]}. {finding[2].title()}\n", findings)
+        return _HEADING.sub(r"\n**\1**\n", f"{heading}{listed}\n{brief}")
     return f"The citation is: *{answer}*."

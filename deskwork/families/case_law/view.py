@@ -13,7 +13,9 @@ _FICTION = "The cases here are fictional, and were generated for practice."
 class CaseLawView(View):
     instruction: str
     passage: str
-    options: list[str] = Field(description="holding: the options A to D. entail: the labels.")
+    options: list[str] = Field(
+        description="holding: the options A to D. summarise: the statements. entail: the labels."
+    )
     candidates: list[Candidate] = Field(description="retrieval: the cases to choose among.")
     record: CaseRecord | None = Field(description="bluebook: the cited case.")
     search_results: list[Candidate] = Field(description="retrieval: what the last search found.")

@@ -1,5 +1,6 @@
 """Importing corpora, which are fictional unless a test asks for the shared data."""
 
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -11,9 +12,10 @@ import pytest
 from deskwork.core import Episode, ImportJob, Setup, Workers
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.case_law import CaseLaw
-from deskwork.families.case_law.fiction import fictional_records
+from deskwork.families.case_law.fiction import fictional_corpus, fictional_records
 from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.pipeline import Options, first_pass
+from deskwork.families.case_law.pipeline.built_in import import_fiction
 from deskwork.families.case_law.pipeline.selection import cap
 from deskwork.packs import Pack, Packs
 from deskwork.packs.readers import FileReaders
@@ -167,6 +169,25 @@ def test_a_pack_of_format_1_opens_and_plays(task):
     if task == "retrieval":
         assert episode.step('search_cases("occupier")').observation.search_results
     assert episode.step(episode.reference_action()).reward == 0.99
+
+
+@pytest.mark.slow
+def test_the_built_in_pack_is_what_the_pipeline_makes():
+    """If it is not, run `python -m deskwork.families.case_law.pipeline.built_in`."""
+    with closing(import_fiction()) as made:
+        for table in ("cases", "questions", "instances", "notes"):
+            rows = f"SELECT * FROM {table}"
+            assert made.execute(rows).fetchall() == fictional_corpus().query("cases.sqlite", rows)
+
+
+def test_the_built_in_pack_keeps_the_instances_of_version_1():
+    rows = """
+        SELECT instances.task, instances.split, number, body
+        FROM instances JOIN questions ON id = question_id WHERE instances.task != 'summarise'
+        ORDER BY 1, 2, 3
+    """
+    stored = json.dumps(fictional_corpus().query("cases.sqlite", rows)).encode()
+    assert hashlib.sha256(stored).hexdigest()[:16] == "d296036963b700c0"
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

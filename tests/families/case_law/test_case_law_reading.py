@@ -130,6 +130,36 @@ def test_masking_leaves_no_short_form_and_no_name():
     )
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The suit is barred by the Eleventh Amendment. 1201 F.2d 17 (1950).",
+        "It is barred by the Eleventh Amendment. Quill v. Fen says so.",
+        "See Eleventh Bank v. Fen, 1201 F.2d 17 (1950). It read the Eleventh Amendment so.",
+        "The Eleventh Amendment was read so by the Eleventh Circuit, 1201 F.2d 17 (1950).",
+    ],
+)
+def test_only_citations_and_case_names_are_masked(text):
+    opinion = Opinion(f"{text} The Eleventh Amendment is old.")
+    masked = "".join(map(opinion.masked, range(len(opinion.spans))))
+    assert masked.count("Eleventh Amendment") == 2
+    assert not {"Quill", "Bank", "Fen", "1201"} & set(masked.split())
+
+
+@pytest.mark.parametrize(
+    ("written", "keys"),
+    [
+        *((form, ["99 U.S. 674"]) for form in ("99 U.S. (9 Otto) 674", "9 Otto 674", "99U.S.674")),
+        ("99 U. S.674", ["99 U.S. 674"]),
+        ("12F.3d345", ["12 F.3d 345"]),
+        ("28U.S.C.1331", []),
+        ("Rule 10B.5", []),
+    ],
+)
+def test_a_citation_is_found_without_spaces_and_with_any_editor(written, keys):
+    assert [found.cite.key for found in find_cites(f"See {written}, for more.")] == keys
+
+
 def test_abbreviations_end_no_sentence():
     text = "Mr. Quill sued Fen Mfg. Co. under 28 U. S. C. § 1. He lost. Was it right? No."
     assert len(sentences(text)) == 4

@@ -3,7 +3,7 @@
 import pytest
 
 from deskwork.core import Score
-from deskwork.families.case_law.tasks import Bluebook, Entail, Holding, Retrieval, Summarise
+from deskwork.families.case_law.tasks import Bluebook, Entail, Holding, Retrieval
 from deskwork.families.case_law.tasks.question import Candidate, CaseRecord
 
 OPTIONS = (
@@ -62,10 +62,23 @@ CITATION = "Quill v. Fen Mfg. Co., 1201 F.2d 17 (2d Cir. 1950)"
         (CITATION.replace("F.2d", "Federal Reporter, Second Series"), 0.01),
         (f"{CITATION}; {CITATION.replace('F.2d', 'F.3d')}", 0.01),
         ("Quill Fen F.2d 1201 1950 2d Cir.", 0.01),
+        (CITATION.replace("1201 F.2d 17", "1201F.2d17"), 0.95),
+        (f"The citation is not {CITATION}.", 0.01),
+        (f"It is false that {CITATION}", 0.01),
+        (f"{CITATION} is wrong.", 0.01),
     ],
 )
 def test_a_citation_is_scored_by_where_it_leads(answer, expected):
     assert total(CITING, answer) == expected
+
+
+@pytest.mark.parametrize("fault", [("F.2d", "F. 2d"), ("1950", "1951"), ("17", "71"), ("F.2d", "")])
+def test_a_wrong_citation_is_shown_the_right_one(fault):
+    assert any(CITATION in layer.reason for layer in CITING.layers(CITATION.replace(*fault)))
+
+
+def test_a_citation_of_another_case_is_told_that_it_is_capped():
+    assert "earn a quarter" in CITING.layers(CITATION.replace("17", "71"))[0].reason
 
 
 def test_a_reporter_that_eyecite_knows_by_its_full_name_is_still_not_abbreviated():
@@ -79,46 +92,6 @@ def test_an_early_report_may_name_its_editor():
     record = CITING.record.model_copy(update={"reporter": "United States Reports", "volume": "5"})
     question = CITING.model_copy(update={"record": record, "reporter": "U.S.", "court": ""})
     assert total(question, "Quill v. Fen Mfg. Co., 5 U.S. (1 Cranch) 17 (1950)") == 0.99
-
-
-OPINION = Summarise(
-    passage="A common carrier accepted perishable freight for delivery to the coast. A sudden "
-    "flood closed the line, and the freight spoiled during the delay. The shipper says that the "
-    "carrier is liable although it had no warning. The judgment for the shipper is reversed.",
-    holding="A common carrier is not liable for perishable freight spoiled by a sudden flood.",
-    disposition="reversed",
-    issue="Who bears the loss?",
-    application="The flood came without warning.",
-)
-SUMMARY = (
-    "Issue: Does the law make a railway pay damages when goods rot because of a natural disaster?\n"
-    "Rule: When a sudden flood is what spoiled perishable freight, the common carrier is not "
-    "liable.\nApplication: The evidence showed that the water rose with no notice at all, so the "
-    "defendant could have done nothing to save the cargo.\n"
-    "Conclusion: The claim fails, and the judgment is reversed."
-)
-
-
-def test_a_summary_in_other_words_gets_full_marks():
-    assert total(OPINION, SUMMARY) == 0.99
-    assert total(OPINION, SUMMARY.replace("\n", " ")) == 0.99
-    assert total(OPINION, "## " + SUMMARY.replace("\n", "\n## ").replace(": ", "\n")) == 0.99
-
-
-def test_each_fault_of_a_summary_costs_its_layer():
-    assert total(OPINION, SUMMARY.replace("Application:", "")) == 0.9
-    assert total(OPINION, SUMMARY.replace("reversed", "affirmed")) == 0.25
-    assert total(OPINION, SUMMARY.replace("reversed", "affirmed or reversed")) == 0.25
-    assert total(OPINION, SUMMARY.replace("reversed", "final")) == 0.5
-    assert total(OPINION, SUMMARY + " And more." * 400) == 0.85
-
-
-def test_form_earns_nothing_without_content():
-    hollow = SUMMARY.replace(SUMMARY.split("\n")[1], "Rule: The statute governs the appeal.")
-    assert total(OPINION, hollow) == 0.01
-    assert (
-        total(OPINION, SUMMARY.replace(SUMMARY.split("\n")[1], f"Rule: {OPINION.passage}")) == 0.01
-    )
 
 
 FINDING = Retrieval(
@@ -139,6 +112,9 @@ FINDING = Retrieval(
         ("[2, 1]", 0.99),
         ("Quill v. Fennyny Co.; Marn vs. Osk", 0.99),
         ("C1 C2 C50", 0.99),
+        ("C1 and C2, but not C4 or C5", 0.99),
+        ("C4 is wrong. The answer is C1, C2.", 0.99),
+        ("The answer is not C1, C2.", 0.01),
         ("C1", 0.5),
         ("C1 C3", 0.55),
         ("C1 C4", 0.5),
@@ -169,7 +145,14 @@ WHY = "The court says that the old rule cannot be worked, so it abandons the pre
         (f"Label: overrules\nEvidence: its rule has proved unworkable\nExplanation: {WHY}", 0.99),
         (f"OVERRULES, not DISTINGUISHES: 'it was wrongly decided'. {WHY}", 0.99),
         (f"The court overruled it: “Its rule has proved … it was wrongly decided”. {WHY}", 0.99),
+        (f'OVERRULES "has proved unworkable, and" {WHY}', 0.99),
+        ('OVERRULES. By saying "it was wrongly decided", the court rejects the old rule.', 0.99),
         ("overrules", 0.6),
+        ('OVERRULES "The briefs dwell on Quill" court banana purple trombone', 0.6),
+        (f'OVERRULES "the remaining claims of the shipper" {WHY}', 0.75),
+        (f'OVERRULES "it was wrongly decided" {" ".join(WHY.split()[::-1])}', 0.85),
+        ('OVERRULES "it was wrongly decided" precedent rule rejects unworkable law', 0.85),
+        (f'Label: not OVERRULES\nEvidence: "it was wrongly decided"\nExplanation: {WHY}', 0.01),
         ('OVERRULES "it was wrongly decided"', 0.85),
         (f'OVERRULES "we bury that case today" {WHY}', 0.75),
         (f'OVERRULES "{TREATING.passage}" {WHY}', 0.75),

@@ -17,7 +17,7 @@ def guide(seen: Any) -> Guide:
         case "entail":
             parts = {"Label": {"enum": seen.options}, "Evidence": text, "Explanation": text}
         case "summarise":
-            parts = dict.fromkeys(("Issue", "Rule", "Application", "Conclusion"), text)
+            parts = dict.fromkeys(("Issue", "Rule", "Application", "Conclusion", "Findings"), text)
         case _:
             return Guide("answer")
     shape = {"type": "object", "properties": parts, "required": list(parts)}

@@ -12,14 +12,17 @@ from deskwork.families.case_law.text.sentences import sentence_spans
 CITATION = "[CITATION]"
 GAP = "[…]"
 
-_NAME = r"[A-Z][\w'\u2019.-]*+(?:(?: of| &)? [A-Z][\w'\u2019.-]*+){0,5}"
+_NAME_WORD = r"[A-Z][\w'\u2019.-]{0,40}+"
+# A name does not run on past the end of a sentence.
+_NAME = rf"{_NAME_WORD}(?:(?<![a-z]{{5}}\.)(?: of| &)? {_NAME_WORD}){{0,5}}"
 _AT = r"(?:,? (?:at|pp?\.|pages?) (?:pp?\. |pages? )?[\d_]+(?:[-\u2013][\d_]+)?)"
 _SHORT_FORMS = re.compile(
     rf"\b(?!(?:In|See|But|The|Cf)\b){_NAME}(?:,? vs?\. {_NAME}(?<![a-z]{{4}}\.)|,? supra\b{_AT}?)"
-    rf"|\b\d+ (?:[A-Z][\w.]* ?){{1,3}}(?:\dd)?{_AT}"
+    rf"|\b\d+ (?:[A-Z][\w.]{{0,20}} ?){{1,3}}(?:\dd)?{_AT}"
 )
 _MAY_HOLD_SHORT_FORM = re.compile(r" v\. | vs\. |supra| at [\d_p]")
 _CAPITALISED = re.compile(r"\b[A-Z][A-Za-z]{2,}\b")
+_WITH_THE_NEXT = re.compile(r"\b([A-Z][A-Za-z]{2,})\b(?=(?: ([A-Z][a-z]{2,}))?)")
 _ADJACENT = re.compile(r"\[CITATION\](?:[,; ]+(?:and )?\[CITATION\])+")
 
 
@@ -73,7 +76,14 @@ class Opinion:
         text = "".join([*pieces, self.text[position:end]])
         if _MAY_HOLD_SHORT_FORM.search(text):
             text = _SHORT_FORMS.sub(CITATION, text)
-        return _ADJACENT.sub(CITATION, mask_names(text, self.cited_names, CITATION))
+        return _ADJACENT.sub(CITATION, _WITH_THE_NEXT.sub(self._masked_name, text))
+
+    def _masked_name(self, word: re.Match[str]) -> str:
+        """`Fourth` names `Fourth National Bank v. Francklyn`, but not in `Fourth Amendment`."""
+        case = self.cited_names.get(word[1].casefold())
+        following = word[2] or "Court"
+        is_a_case = case and (following in ("Court", "Case", "Cases") or following[:3] in case.name)
+        return CITATION if is_a_case else word[1]
 
 
 def mask_names(text: str, names: Iterable[str], marker: str) -> str:

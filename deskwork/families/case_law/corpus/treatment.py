@@ -40,6 +40,8 @@ _SUBJECT_TO_VERB = re.compile(
 _WHICH_WE = ("which we ", "which we now ", "which we hereby ")
 _REACH = 220
 _SENTENCES_BACK = 3
+# Each name in a sentence is compared with every other.
+_LONGEST_SENTENCE = 5000
 
 
 class Treatment(NamedTuple):
@@ -60,7 +62,7 @@ class _Mention(NamedTuple):
 def find_treatments(opinion: Opinion) -> Iterator[Treatment]:
     """What this court does, in its own voice, to cases that it names and to the decision below."""
     for at, sentence in enumerate(opinion.sentences):
-        if not _speaks_of_a_case(opinion, at):
+        if len(sentence) > _LONGEST_SENTENCE or not _speaks_of_a_case(opinion, at):
             continue
         statement = read_statement(sentence)
         if statement and not _is_quoted(sentence[: statement.start]):
@@ -89,6 +91,8 @@ def _is_quoted(before: str) -> bool:
 
 def _mentions(opinion: Opinion, at: int) -> list[_Mention]:
     sentence, offset = opinion.sentences[at], opinion.spans[at][0]
+    if len(sentence) > _LONGEST_SENTENCE:
+        return []
     cited = [ref for ref in opinion.references_in(at) if ref.name]
     full = [_Mention(ref.start - offset, ref.end - offset, ref) for ref in cited]
     full += [

@@ -1,17 +1,16 @@
-"""The fictional cases, imported into memory at first use."""
+"""The fictional cases, as a pack that ships ready made. `pipeline/built_in.py` writes it."""
 
-from collections.abc import Iterator, Sequence
+import lzma
+import sqlite3
+from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from threading import Lock
 from typing import Any
 
-from deskwork.core import Data, Record, Workers
-from deskwork.families.case_law.fiction.writer import fictional_records
-from deskwork.families.case_law.pipeline import Options, run_passes
-from deskwork.families.case_law.pipeline.workbook import Workbook
+from deskwork.core import Data
 
-# Shared by name, so that the second pass can read it through a connection of its own.
-_URI = "file:deskwork-fictional-cases?mode=memory&cache=shared"
+PACKED = files(__package__).joinpath("cases.sqlite.xz")
 _LOCK = Lock()
 
 
@@ -20,12 +19,12 @@ class _InMemory:
     version = "built-in"
 
     def __init__(self) -> None:
-        self._book = Workbook(_URI)
-        run_passes(self._book, [_records], Workers(), Options())
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        self._database.deserialize(lzma.decompress(PACKED.read_bytes()))
 
     def query(self, file: str, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         with _LOCK:
-            return self._book.execute(sql, parameters).fetchall()
+            return self._database.execute(sql, parameters).fetchall()
 
     def read(self, file: str) -> bytes:
         raise FileNotFoundError(f"the built-in corpus has no file {file}")
@@ -34,14 +33,9 @@ class _InMemory:
         raise FileNotFoundError(f"the built-in corpus has no index {file}")
 
 
-def _records(skip: int) -> Iterator[Record]:
-    for record in fictional_records()[skip:]:
-        yield Record(f"fictional case {record['id']}", record)
-
-
-_built = cache(_InMemory)
+_loaded = cache(_InMemory)
 
 
 def fictional_corpus() -> Data:
     with _LOCK:
-        return _built()
+        return _loaded()

@@ -15,6 +15,7 @@ from deskwork.families.case_law.text.words import STOP_WORDS, words
 
 RESULTS = 5
 _MOST_QUERY_WORDS = 32
+_MOST_DRAWS = 20
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,19 @@ class Library:
             raise InvalidRequestError(
                 f"The data pack {self.data.name} has no {task} instances in {split}. {cause}"
             )
-        ((body,),) = self._rows(
-            "SELECT body FROM instances JOIN questions ON id = question_id "
-            "WHERE instances.task = ? AND instances.split = ? AND number = ?",
-            *(task, split, rng.visit(counts[split])),
-        )
-        return QUESTIONS[task].model_validate_json(body).shuffled(rng)
+        number = rng.visit(counts[split])
+        # An older pack holds some questions that an import now leaves out.
+        for _ in range(_MOST_DRAWS):
+            ((body,),) = self._rows(
+                "SELECT body FROM instances JOIN questions ON id = question_id "
+                "WHERE instances.task = ? AND instances.split = ? AND number = ?",
+                *(task, split, number),
+            )
+            question = QUESTIONS[task].model_validate_json(body).shuffled(rng)
+            if question.is_playable():
+                break
+            number = rng.randrange(counts[split])
+        return question
 
     def search(self, query: str, without: int) -> tuple[Candidate, ...]:
         """The best matches by words, in turn with the best by meaning where the pack has those."""

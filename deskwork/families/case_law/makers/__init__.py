@@ -16,7 +16,8 @@ NEEDS = {
     '(a "Held:" syllabus, a "we hold" sentence or a "(holding that ...)" parenthetical)',
     "bluebook": "an opinion that cites, by name, another case of the corpus whose record has a "
     "caption, a court and a date",
-    "summarise": "an opinion with a holding that stands alone and one clear disposition",
+    "summarise": "an opinion with a holding that stands alone, one clear disposition, and a few "
+    "sentences that can be turned into their opposites",
     "retrieval": "a dated opinion that cites two other cases of the corpus, and enough earlier "
     "cases on like subjects that it does not cite",
     "entail": "a passage that treats another decision, and still decides the label once the "

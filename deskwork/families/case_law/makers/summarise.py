@@ -47,8 +47,7 @@ def make(bench: Bench) -> Iterator[Draft]:
         issue=issue,
         application=application,
     )
-    if question.is_solvable():
-        yield Draft(question, case)
+    yield Draft(question, case)
 
 
 def _brief(closest: Sequence[str], in_order: Sequence[str]) -> tuple[str, str]:

@@ -46,5 +46,6 @@ def _make(uri: str, max_chars: int, cases: range) -> Made:
                 for draft in make(bench):
                     place = (task, draft.about.split, draft.about.id, draft.part, draft.stratum)
                     draw = bench.rng.getrandbits(60)
-                    made.questions.append((*place, draw, draft.question.model_dump_json()))
+                    if draft.question.shuffled(Random(draw)).is_playable():
+                        made.questions.append((*place, draw, draft.question.model_dump_json()))
     return made

@@ -9,7 +9,7 @@ from deskwork.families.case_law.corpus.statements import Label
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
 from deskwork.families.case_law.text.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.text.prose import is_prose
-from deskwork.families.case_law.text.words import runs, terms, words
+from deskwork.families.case_law.text.words import lifted, terms, words
 
 MASK = "[MASK]"
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -81,10 +81,9 @@ class Entail(Question):
 
     def _mark_evidence(self, answer: str) -> tuple[float, str]:
         passage = words(self.passage)
-        lifted = _lifted(passage, words(answer))
         pieces = _quotations(answer)
         places = [_places(piece, passage) for piece in pieces]
-        quoted = lifted.union(*places)
+        quoted = lifted(passage, words(answer), _LIFTED_RUN).union(*places)
         better = f'These words decide the label: "{self.evidence}"'
         if not quoted:
             fault = "The quotation is not in the passage" if pieces else "Nothing is quoted"
@@ -113,8 +112,8 @@ class Entail(Question):
         # A quotation may be a part of the sentence, so a word stands in for it.
         prose = _FIELD.sub(" ", _QUOTE.sub(" x ", _LABEL_LINE.sub("", answer)))
         said = words(prose)
-        lifted = _lifted(said, words(self.passage))
-        own = [word for at, word in enumerate(said) if at not in lifted]
+        copied = lifted(said, words(self.passage), _LIFTED_RUN)
+        own = [word for at, word in enumerate(said) if at not in copied]
         own_terms = set(terms(_ANY_LABEL.sub(" ", " ".join(own))))
         if len(own_terms) < _FEWEST_OWN_TERMS:
             return 0.0, "There is no explanation in the answer's own words."
@@ -165,10 +164,3 @@ def _places(piece: Words, passage: Words) -> set[int]:
     before, found, _ = f" {' '.join(passage)} ".rpartition(f" {' '.join(piece)} ")
     first = len(before.split())
     return set(range(first, first + len(piece))) if found else set()
-
-
-def _lifted(text: Words, source: Words) -> set[int]:
-    """The places of `text` that stand in a long run of words which `source` has too."""
-    known = set(runs(source, _LIFTED_RUN))
-    starts = (at for at, run in enumerate(runs(text, _LIFTED_RUN)) if run in known)
-    return {start + offset for start in starts for offset in range(_LIFTED_RUN)}

@@ -74,7 +74,12 @@ class Question(Stored, ABC):
     passage: str
 
     def shuffled(self, rng: Random) -> Self:
+        """The question as one episode poses it."""
         return self
+
+    def is_playable(self) -> bool:
+        """Whether the posed question is worth an episode."""
+        return True
 
     @abstractmethod
     def sheet(self) -> Sheet: ...

@@ -15,11 +15,16 @@ from deskwork.families.case_law.text.tables import EARLY_VOLUMES
 
 _PART = (
     r"(?:\(\d+(?:d\.?| [A-Z][a-z]+\.?)\)|[A-Z(&][A-Za-z.'\u2019&()]*+"
-    r"|\d{1,2}(?:d|st|nd|rd|th)\b\.?)"
+    r"|\d{1,2}(?:d|st|nd|rd|th)(?![A-Za-z])\.?)"
 )
+# `410U.S.113` is a citation, and `10B.5` is none.
+_UNSPACED = r"(?=[A-Z](?:[a-z]++\.|\. ?[A-Z]|\.\d[dt]))"
 _CANDIDATE = re.compile(
-    rf"(\d(?<![\w.]\d)\d{{0,3}})([ -](?=[A-Z])(?:{_PART} ?){{1,7}},?[ -]?)(\d{{1,8}}\b|_{{2,}})"
+    r"(\d(?<![\w.]\d)\d{0,3})"
+    rf"((?:[ -]|{_UNSPACED})(?=[A-Z])(?:{_PART} ?){{1,7}},?[ -]?)(\d{{1,8}}\b|_{{2,20}}+)"
 )
+# As in `99 U.S. (9 Otto) 674`. eyecite knows only some of these editors.
+_EDITOR = re.compile(r" ?\(\d+ [A-Z][a-z]+\.?\)")
 _PAGES = r"\d+(?:[-\u2013—]\d+)?\b"
 _PIN = rf"(?:,? (?:at |and |& )?(?:nn?\. ?)?{_PAGES}(?! [A-Z]))*"
 _BETWEEN_PARALLELS = re.compile(rf"{_PIN}(?:, | \[ ?)")
@@ -32,6 +37,7 @@ _SIGNALS = re.compile(
     r"|Although|Because|If|When|After|Before|Following|Citing|Contra|Moreover|However|Hence|Finally"
     r"|Similarly|Likewise|Indeed|Accordingly|Also|Then|Later|Again),?"
 )
+_A_COURT = re.compile(r"\b(?:Circuit|Courts? of Appeals?|(?:District|Supreme) Court),? $")
 _LONGEST_NAME = 160
 
 
@@ -75,8 +81,9 @@ def find_cites(text: str) -> Iterator[Found]:
     while match := _CANDIDATE.search(text, position):
         volume, middle, page = match.groups()
         # Some reporters take only a year for a volume, so the stand-ins keep the numbers' lengths.
-        shape = "2001"[: len(volume)] + middle + re.sub(r"\d", "1", page)
-        if reporter := _reporter_in(shape):
+        first, last = "2001"[: len(volume)], re.sub(r"\d", "1", page)
+        spaced = f"{first} {_EDITOR.sub('', middle).strip()} {last}"
+        if reporter := _reporter_in(first + middle + last) or _reporter_in(spaced):
             yield Found(*match.span(), Cite(volume, reporter, page))
         position = match.end() if reporter else match.end(1)
 
@@ -125,7 +132,9 @@ def _name_start(text: str, earliest: int, end: int) -> int:
         position -= len(word) + 1
         bare = word.lstrip("(")
         if not _JOINERS.fullmatch(bare):
-            ends_sentence = bare.endswith(".") and following and not is_abbreviation(bare)
+            ends_sentence = bare.endswith(".") and not is_abbreviation(bare)
+            # A name may end on an abbreviation that we do not know, but then a comma follows.
+            ends_sentence = ends_sentence and bool(following or not before.rstrip().endswith(","))
             is_signal = _SIGNALS.fullmatch(bare) and following != "re"
             ends_clause = bare.endswith(",") and past_versus and not _goes_on(bare, following)
             if not bare[:1].isupper() or bare[-1] in ';:)”"' or ends_sentence or is_signal:
@@ -136,7 +145,7 @@ def _name_start(text: str, earliest: int, end: int) -> int:
         if bare != word:
             break
         following, past_versus = bare, past_versus or bare in ("v.", "vs.")
-    return start
+    return start if past_versus or not _A_COURT.search(text, start, end) else end
 
 
 def _goes_on(word: str, following: str) -> bool:

@@ -40,7 +40,8 @@ _NEVER_BEFORE = {
 _FAULTS = {(kind, after) for kind, listed in _NEVER_BEFORE.items() for after in listed.split()}
 # In `Is it so?` and `May a tenant leave?` the verb comes first.
 _QUESTION = re.compile(
-    rf"(?i)(?<![^.?!:\n])\s?(?:{'|'.join(_KINDS['be'].split() + _KINDS['modal'].split())})\b"
+    r"(?i)(?<![^.?!:,\n])\s?(?:(?:wh\w{1,3}|how(?: \w++)?) )?"
+    rf"(?:{'|'.join(_KINDS['be'].split() + _KINDS['modal'].split())})\b"
     r"(?=[^.?!]{0,600}\?)"
 )
 # `(a)`, `Exhibit A` and `May 5` hold no article or verb, and an ellipsis no full stop.
@@ -58,14 +59,15 @@ _LONGEST_SENTENCE = 130
 
 def is_prose(text: str) -> bool:
     """Whether `text` reads as sentences. What they mean, it cannot tell."""
-    text = _QUESTION.sub(" then", _LOOKALIKE.sub("x", text[:20_000].replace("\u2019", "'")))
+    has_capitals = not text.islower()
+    text = _QUESTION.sub(" X do", _LOOKALIKE.sub("X", text[:20_000].replace("\u2019", "'")))
     tokens = _TOKEN.findall(text.casefold())
     kinds = [_kind(token) for token in tokens]
     small = [token for token in tokens if token in _KIND_OF]
     length = len(tokens) - kinds.count("pause") - kinds.count("stop")
     faults = sum(pair in _FAULTS for pair in pairwise(["stop", *kinds, "stop"]))
     # Where sentences start with capitals, a small letter after a full stop is out of place.
-    faults += 0 if text.islower() else len(_RUNS_ON.findall(text))
+    faults += len(_RUNS_ON.findall(text)) if has_capitals else 0
     fewest, most = (share * length for share in _SMALL_WORDS)
     return (
         faults <= length // _WORDS_A_FAULT

@@ -6,7 +6,7 @@ from deskwork.core.names import fold
 
 SUPREME_COURT = "Supreme Court of the United States"
 SUPREME_COURT_REPORTERS = ("U.S.", "S. Ct.", "L. Ed.", "L. Ed. 2d")
-# Before 1875 the Court's reports were named after their editors, each of whom began at volume 1.
+# Before 1883 the Court's reports were named after their editors, each of whom began at volume 1.
 EARLY_VOLUMES = {
     "Dall.": 0,
     "Cranch": 4,
@@ -15,6 +15,7 @@ EARLY_VOLUMES = {
     "How.": 41,
     "Black": 65,
     "Wall.": 67,
+    "Otto": 90,
 }
 
 _SERIES = {"2d": "Second", "3d": "Third", "4th": "Fourth", "5th": "Fifth", "6th": "Sixth"}

@@ -54,6 +54,13 @@ def runs(items: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
     return zip(*(items[offset:] for offset in range(length)), strict=False)
 
 
+def lifted(text: Sequence[str], source: Sequence[str], length: int) -> set[int]:
+    """The places of `text` that stand in a run of `length` words which `source` has too."""
+    known = set(runs(source, length))
+    starts = (at for at, run in enumerate(runs(text, length)) if run in known)
+    return {start + offset for start in starts for offset in range(length)}
+
+
 def share_in(part: Set[str], whole: Set[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
 
