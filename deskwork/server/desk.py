@@ -9,7 +9,6 @@ from typing import Any
 
 from deskwork import judging
 from deskwork.core import Catalog, Episode, RawAction, Setup, StepResult
-from deskwork.core.actions import as_payload
 from deskwork.core.episode import Turn
 from deskwork.core.errors import (
     DeskworkError,
@@ -31,7 +30,16 @@ from deskwork.server.session_sync import OutdatedSessionError, SessionSync
 from deskwork.server.sessions import Session, Sessions
 from deskwork.settings import Settings
 from deskwork.store import Journal
-from deskwork.store.entries import Advance, Ending, Opening, Seat, StepRow, inherited_row, step_row
+from deskwork.store.entries import (
+    Advance,
+    Ending,
+    Opening,
+    Seat,
+    StepRow,
+    inherited_row,
+    input_text,
+    step_row,
+)
 
 logger = logging.getLogger("deskwork")
 
@@ -106,7 +114,7 @@ class Desk:
                 # Asked first too, so that a full server does no work that it must throw away.
                 await self.sync.make_room()
             episode = await self.executor.start(setup)
-            opening = Opening(setup, source, [step_row(None, episode.result)], visitor=visitor)
+            opening = Opening(setup, source, [step_row(episode.result)], visitor=visitor)
             if isinstance(session, str):
                 session = Session(episode, id=session, address=address, connected=connected)
             if session is None or not await self._seat(session, episode, opening, new=False):
@@ -125,7 +133,7 @@ class Desk:
         self, session: Session, action: RawAction, request_id: str | None = None
     ) -> StepResult:
         """Take a step. A `request_id` that the episode has seen gets its first answer again."""
-        began = time.perf_counter()
+        began, sent = time.perf_counter(), input_text(action)
         try:
             async with session.lock:
                 episode = session.episode
@@ -140,8 +148,8 @@ class Desk:
                 for _ in range(_TRIES):
                     if session.has_seen(request_id):
                         return await self._answer_again(session, action, request_id)
-                    turn = await self.executor.attempt(session.episode, action)
-                    if await self._writer.write(self._advance(session, action, turn, request_id)):
+                    turn = await self.executor.attempt(session.episode, action, sent=sent)
+                    if await self._writer.write(self._advance(session, sent, turn, request_id)):
                         return self._commit(session, turn, request_id, began)
                     await self.sync.refresh(session)
                 raise OutOfOrderError(_RACED)
@@ -189,15 +197,15 @@ class Desk:
         async def step(action: RawAction) -> StepResult:
             # Live sessions get their turn between steps.
             await asyncio.sleep(0)
-            began = time.perf_counter()
-            turn = await self.executor.attempt(episode, action)
-            steps.append(_row(action, turn, None))
+            began, sent = time.perf_counter(), input_text(action)
+            turn = await self.executor.attempt(episode, action, sent=sent)
+            steps.append(_row(sent, turn, None))
             self.metrics.count_step(setup.family.name, time.perf_counter() - began)
             return episode.commit(turn)
 
         try:
             episode = await self.executor.start(setup)
-            steps = [step_row(None, episode.result)]
+            steps = [step_row(episode.result)]
             played = await play(scripted(actions), step, Trajectory([episode.result]))
             await self._writer.write(Opening(setup, source, steps))
         except Exception as error:
@@ -218,7 +226,7 @@ class Desk:
     ) -> Session:
         """Start an episode in `session` if that is live, or else in a new one."""
         episode = judging.start(self.launcher.setup(keys))
-        opening = Opening(episode.setup, source, [step_row(None, episode.result)], visitor=visitor)
+        opening = Opening(episode.setup, source, [step_row(episode.result)], visitor=visitor)
         number = None
         if session is not None and session in self.sessions:
             opening.seat = self._seat_of(session, new=False)
@@ -234,7 +242,8 @@ class Desk:
     def step(self, session: Session, action: RawAction, request_id: str | None = None) -> None:
         if not session.has_seen(request_id):
             began, turn = time.perf_counter(), session.episode.attempt(action)
-            if self.journal.write([self._advance(session, action, turn, request_id)]) == [None]:
+            advance = self._advance(session, input_text(action), turn, request_id)
+            if self.journal.write([advance]) == [None]:
                 raise OutOfOrderError(_RACED)
             self._commit(session, turn, request_id, began)
 
@@ -298,11 +307,9 @@ class Desk:
         self.sessions.add(session)
         self.metrics.count_episode(episode.setup.family.name)
 
-    def _advance(
-        self, session: Session, action: RawAction, turn: Turn, request_id: str | None
-    ) -> Advance:
+    def _advance(self, session: Session, sent: str, turn: Turn, request_id: str | None) -> Advance:
         expiry = self.sync.expiry(session)
-        return Advance(session.id, session.number, expiry, _row(action, turn, request_id))
+        return Advance(session.id, session.number, expiry, _row(sent, turn, request_id))
 
     def _commit(
         self, session: Session, turn: Turn, request_id: str | None, began: float
@@ -332,5 +339,5 @@ class Desk:
         return episode.result
 
 
-def _row(action: RawAction, turn: Turn, request_id: str | None) -> StepRow:
-    return step_row(as_payload(action), turn.result, request_id, turn.history.verdict)
+def _row(sent: str, turn: Turn, request_id: str | None) -> StepRow:
+    return step_row(turn.result, sent, request_id, turn.history.verdict)

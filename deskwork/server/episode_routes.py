@@ -44,7 +44,10 @@ _FORK_DOC = _SESSION | documented_body(
 
 
 def _without_envelope(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if key not in _ENVELOPE}
+    rest = fields.copy()
+    for key in _ENVELOPE:
+        rest.pop(key, None)
+    return rest
 
 
 @router.post("/quick/reset", response_model=StepResult, openapi_extra=_RESET_DOC)

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from deskwork import judging
 from deskwork.core import Episode, RawAction, Setup
 from deskwork.core.episode import UNASKED, Turn
+from deskwork.core.limits import MAX_VALUES
 from deskwork.launcher import Launcher
 from deskwork.server.reset_pool import ResetPool
 from deskwork.store.entries import json_text
@@ -21,9 +22,11 @@ T = TypeVar("T")
 Clock = Callable[[], float]
 
 LARGE_BYTES = 2**14
+_BYTES_A_MARK = 32
 _SLOW_SECONDS = 0.003
 _WARY_CALLS = 8
 _THREADS = 4
+_LONGEST_REST_SECONDS = 0.02
 
 
 @dataclass(slots=True)
@@ -53,6 +56,28 @@ class _Pace:
             self.note(self.clock() - began)
 
 
+class _Lane(ThreadPoolExecutor):
+    """One thread, which rests after a slow call.
+
+    Parsing holds the interpreter. Without the rests, another session's step would wait for the next
+    parse at each of its own system calls.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(1, "deskwork-large")
+        self._rested_at = 0.0
+
+    def run(self, call: Callable[..., T], *arguments: Any) -> T:
+        if (rest := self._rested_at - time.monotonic()) > 0:
+            time.sleep(rest)
+        began = time.thread_time()
+        try:
+            return call(*arguments)
+        finally:
+            if (spent := time.thread_time() - began) > _SLOW_SECONDS:
+                self._rested_at = time.monotonic() + min(spent, _LONGEST_REST_SECONDS)
+
+
 class FamilyExecutor:
     """The first calls of each kind go to a thread, since they may import libraries or load data.
 
@@ -72,9 +97,7 @@ class FamilyExecutor:
         self._first_reset: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._largest_input: WeakKeyDictionary[Episode, int] = WeakKeyDictionary()
         self._threads = ThreadPoolExecutor(_THREADS, "deskwork-families")
-        self._lanes: defaultdict[int, ThreadPoolExecutor] = defaultdict(
-            partial(ThreadPoolExecutor, 1, "deskwork-large")
-        )
+        self._lanes: defaultdict[int, _Lane] = defaultdict(_Lane)
         self._pool = ResetPool()
 
     async def by_size(self, size: int, call: Callable[..., T], *arguments: Any) -> T:
@@ -82,7 +105,7 @@ class FamilyExecutor:
         if size < LARGE_BYTES:
             return call(*arguments)
         lane = self._lanes[(size.bit_length() + 1) // 2]
-        return await asyncio.wrap_future(lane.submit(call, *arguments))
+        return await asyncio.wrap_future(lane.submit(lane.run, call, *arguments))
 
     async def setup(
         self, launcher: Launcher, keys: Mapping[str, Any], default_seed: int | None = None
@@ -109,11 +132,16 @@ class FamilyExecutor:
             return episode
         return await self._in_thread(pace, start)
 
-    async def attempt(self, episode: Episode, action: RawAction, verdict: Any = UNASKED) -> Turn:
-        """`Episode.attempt`. Unless `verdict` is given, the family's judge is asked for it."""
+    async def attempt(
+        self, episode: Episode, action: RawAction, verdict: Any = UNASKED, sent: str = ""
+    ) -> Turn:
+        """`Episode.attempt`. Unless `verdict` is given, the family's judge is asked for it.
+
+        `sent` is the action as JSON, where the caller has that already.
+        """
         pace = self._steps[_kind(episode.setup)]
         # A family may read an earlier action again at every later step.
-        size = max(size_of(action), self._largest_input.get(episode, 0))
+        size = max(size_of(sent or action), self._largest_input.get(episode, 0))
         if size >= LARGE_BYTES:
             self._largest_input[episode] = size
         if verdict is UNASKED and episode.setup.family.has_judge:
@@ -137,7 +165,11 @@ class FamilyExecutor:
 
 
 def size_of(given: Any) -> int:
-    return len(given if isinstance(given, str) else json_text(given))
+    """In bytes, with a surcharge for the marks at which a reply's reader has to stop."""
+    text = given if isinstance(given, str) else json_text(given)
+    if len(text) * _BYTES_A_MARK < LARGE_BYTES:
+        return len(text)
+    return len(text) + _BYTES_A_MARK * min(MAX_VALUES, sum(map(text.count, "{[(<,")))
 
 
 def _kind(setup: Setup) -> tuple[Any, ...]:

@@ -40,7 +40,7 @@ def decode(message: bytes, settings: Settings) -> Any:
     limit = settings.max_json_depth
     too_deep = f"The JSON is nested deeper than the limit of {limit} levels."
     try:
-        value = from_json(_mended(message))
+        value = _parsed(message.removeprefix(codecs.BOM_UTF8))
     except ValueError as error:
         if "recursion limit" in str(error):
             raise InvalidRequestError(too_deep) from None
@@ -90,12 +90,16 @@ def error_body(error: DeskworkError) -> dict[str, Any]:
     return {"error": {"code": error.code, "message": str(error)}}
 
 
-def _mended(message: bytes) -> bytes:
-    """Drop a BOM, and replace half an emoji: a reply cut off inside one is still a reply."""
-    message = message.removeprefix(codecs.BOM_UTF8)
-    if b"\\u" not in message:
-        return message
-    return _SURROGATE_ESCAPE.sub(lambda escape: escape["sound"] or rb"\ufffd", message)
+def _parsed(message: bytes) -> Any:
+    # The cache of strings would double the time that many keys take.
+    try:
+        return from_json(message, cache_strings=False)
+    except ValueError as error:
+        if "hex escape" not in str(error):
+            raise
+    # Half an emoji is replaced: a reply that was cut off inside one is still a reply.
+    mended = _SURROGATE_ESCAPE.sub(lambda escape: escape["sound"] or rb"\ufffd", message)
+    return from_json(mended, cache_strings=False)
 
 
 def _depth(value: Any) -> int:

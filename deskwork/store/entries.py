@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 from pydantic_core import PydanticSerializationError, to_json
 
-from deskwork.core import Layer, Setup, StepResult
+from deskwork.core import Layer, RawAction, Setup, StepResult
+from deskwork.core.actions import as_payload
 from deskwork.store.database import Transaction
 from deskwork.store.records import EpisodeRecord
 
@@ -115,15 +116,20 @@ def json_text(value: Any) -> str:
         return json.dumps(value)
 
 
+def input_text(action: RawAction) -> str:
+    return json_text(action if isinstance(action, dict) else as_payload(action))
+
+
 def step_row(
-    payload: Any, result: StepResult, request_id: str | None = None, verdict: Any = None
+    result: StepResult, sent: str = "null", request_id: str | None = None, verdict: Any = None
 ) -> StepRow:
+    """`sent` is the action's `input_text`. A reset has none."""
     seen = result.observation
     return (
         seen.step_count,
         time.time(),
         request_id and _storable(request_id),
-        json_text(payload),
+        sent,
         _storable(seen.text),
         seen.error and _storable(seen.error),
         seen.score,

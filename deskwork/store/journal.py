@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core import Episode, RawAction, StepResult
-from deskwork.core.actions import as_payload
 from deskwork.core.errors import InvalidRequestError, NotFoundError
 from deskwork.core.score import SUCCESS
 from deskwork.store.database import Database
-from deskwork.store.entries import INSERT_STEP, Entry, Opening, step_row, write_entries
+from deskwork.store.entries import INSERT_STEP, Entry, Opening, input_text, step_row, write_entries
 from deskwork.store.pruning import Pruned, Pruning
 from deskwork.store.records import (
     EpisodeFilter,
@@ -68,7 +67,7 @@ class Journal:
         visitor: str | None = None,
     ) -> int:
         """Record a reset. Gives the number under which the episode's steps go."""
-        steps = [step_row(None, episode.result)]
+        steps = [step_row(episode.result)]
         opening = Opening(episode.setup, source, steps, visitor=visitor, session_id=session_id)
         (number,) = self.write([opening])
         assert number is not None
@@ -82,7 +81,7 @@ class Journal:
         request_id: str | None = None,
         verdict: Any = None,
     ) -> None:
-        self._run(INSERT_STEP, number, *step_row(as_payload(action), result, request_id, verdict))
+        self._run(INSERT_STEP, number, *step_row(result, input_text(action), request_id, verdict))
 
     def write(self, entries: Sequence[Entry]) -> list[int | None]:
         """Commit entries together. Gives each opening's or step's episode, or None if refused."""

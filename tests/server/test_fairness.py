@@ -77,6 +77,7 @@ def test_a_large_input_is_never_worked_on_by_the_event_loop(serve, judged):
     for send in (over_http, over_a_socket, over_mcp, by_the_grader, by_evaluate, by_a_fork):
         on_the_loop.clear()
         send(server, LARGE)
+        send(server, "{" * 1000)
         assert set(on_the_loop) == {False}, send.__name__
 
 
