@@ -9,7 +9,7 @@ import psutil
 import typer
 import uvloop
 
-from benchmarks.serving import families, latency, memory, throughput
+from benchmarks.serving import families, latency, memory, stalls, throughput
 from benchmarks.serving.rig import running
 from deskwork.families import BUILT_IN
 from deskwork.server.run import allow_many_sockets
@@ -52,6 +52,27 @@ def memory_of_finished(count: int = 100_000) -> None:
     """Resident memory as episodes finish."""
     with running("deskwork") as server:
         _report("mib_by_episodes", uvloop.run(memory.finished_episodes(server, count)))
+
+
+@app.command("oversized")
+def memory_after_oversized(count: int = 20) -> None:
+    """Resident memory for each session that has taken 25 oversized steps."""
+    with running("deskwork") as server:
+        _report(f"{count} sessions", uvloop.run(memory.oversized_steps(server, count)))
+
+
+@app.command("stalls")
+def longest_waits(
+    rounds: int = 5, only: Annotated[str, typer.Option(help="A pattern for the loads' names.")] = ""
+) -> None:
+    """The longest that other sessions wait, under each hostile load. It needs Linux."""
+
+    async def measure() -> None:
+        async for name, figures in stalls.longest_waits(server, rounds, only):
+            _report(name, figures)
+
+    with running("deskwork") as server:
+        uvloop.run(measure())
 
 
 @app.command("latency")

@@ -11,6 +11,7 @@ from benchmarks.serving.rig import Server, scripts
 
 _CALLERS = 50
 _SAMPLES = 5
+_WARM_SESSIONS = 3
 _SOLUTION = {
     "tool": "place_order",
     "args": {"supplier_name": "SupplierA", "product": "bottled_water", "quantity": 200},
@@ -39,6 +40,19 @@ async def live_sessions(server: Server, count: int) -> dict[str, float]:
     for line in (first, *sockets):
         line.transport.abort()
     return {"idle_mib": round(before / 2**20), "kib_a_session": round(grown / count / 2**10, 1)}
+
+
+async def oversized_steps(server: Server, count: int) -> dict[str, int]:
+    """KiB for each open socket whose episode took 25 steps, with a supplier's name of 1 MB."""
+    action = {"tool": "check_supplier_status", "args": {"supplier_name": "x" * 10**6}}
+    messages = [scripts()[0][0], *[json.dumps({"type": "step", "data": action})] * 25]
+    lines, sizes = await server.connect(_WARM_SESSIONS + count, compression=None), []
+    for line in lines:
+        for message in messages:
+            await server.ask(line, message)
+        sizes.append(server.resident_bytes())
+    await asyncio.gather(*(line.close() for line in lines))
+    return {"kib_a_session": round((sizes[-1] - sizes[_WARM_SESSIONS - 1]) / count / 2**10)}
 
 
 async def finished_episodes(server: Server, count: int) -> dict[int, int]:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -28,6 +29,11 @@ class Server:
     kind: str
     port: int
     process: psutil.Process
+    home: Path
+
+    def own_cpu_seconds(self) -> float:
+        """From Linux's CPU clock for that process. `psutil` counts only hundredths of a second."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
     def resident_bytes(self) -> int:
         return self.process.memory_info().rss
@@ -73,7 +79,7 @@ def running(kind: str, *flags: str) -> Iterator[Server]:
                 if process.poll() is not None:
                     raise RuntimeError(f"{kind} did not start")
                 time.sleep(0.1)
-            yield Server(kind, port, psutil.Process(process.pid))
+            yield Server(kind, port, psutil.Process(process.pid), Path(home))
         finally:
             process.kill()
             process.wait()
@@ -91,10 +97,11 @@ def cpu_seconds(process: psutil.Process) -> float:
 @cache
 def scripts() -> list[list[str]]:
     """The reference's episodes on generated warehouse tasks of every type: a reset, then steps."""
-    return [_script(task_id=14 + 2 * seed, seed=seed) for seed in range(_SCRIPTS)]
+    return [script(task_id=14 + 2 * seed, seed=seed) for seed in range(_SCRIPTS)]
 
 
-def _script(**keys: int) -> list[str]:
+@cache
+def script(**keys: Any) -> list[str]:
     episode, messages = make(**keys), [{"type": "reset", "data": keys}]
     while not episode.done:
         arguments = episode.reference_action().as_json()
