@@ -52,7 +52,7 @@ def parts(action):
     return arguments.pop("action_type"), arguments
 
 
-@pytest.mark.parametrize("case", [*map(json.loads, LINES[:12])], ids=lambda case: case["form"])
+@pytest.mark.parametrize("case", [*map(json.loads, LINES)], ids=lambda case: case["form"])
 def test_replies_that_were_once_misread(case):
     if case["task_id"] != "holding":
         assert make(case["task_id"]).step(case["text"]).observation.last_action == case["means"]
