@@ -1,6 +1,7 @@
 """Uvicorn's connections, with bounds on what a careless client can make them hold and do."""
 
 import asyncio
+import time
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -11,6 +12,7 @@ _MOST_QUEUED = 1000
 _MOST_HEAD_BYTES = 2**16
 # One read can bring 256 kB. As tiny frames or requests, that takes half a second to parse.
 _SLICE_BYTES = 2**13
+_TURN_SECONDS = 0.001
 _SERVICE_RESTART = 1012
 
 
@@ -44,7 +46,7 @@ class HttpProtocol(HttpToolsProtocol):
 
 
 class SocketProtocol(WebSocketsSansIOProtocol):
-    """Parses a slice a turn of the loop, and stops reading only when messages pile up.
+    """Parses for a short time a turn of the loop, and stops reading only when messages pile up.
 
     When the server stops, it also lets a message that is being answered have its answer.
     """
@@ -55,12 +57,15 @@ class SocketProtocol(WebSocketsSansIOProtocol):
     _held_back = False
     _next_slice: asyncio.Handle | None = None
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        # Or uvicorn would pause and resume the transport around every message.
+        self.read_paused = True
+
     def start_keepalive(self) -> None:
         super().start_keepalive()
         # The handshake is over, and its headers would stay in memory for as long as the session.
         del self.request, self.response
-        # Or uvicorn would pause and resume the transport around every message.
-        self.read_paused = True
 
     def data_received(self, data: bytes) -> None:
         self._unparsed += data
@@ -110,9 +115,12 @@ class SocketProtocol(WebSocketsSansIOProtocol):
         if self._next_slice is not None:
             self._next_slice.cancel()
             self._next_slice = None
-        if self._unparsed and not self._is_behind() and not self.transport.is_closing():
+        stop = time.perf_counter() + _TURN_SECONDS
+        while self._unparsed and not self._is_behind() and not self.transport.is_closing():
             data, self._unparsed = self._unparsed[:_SLICE_BYTES], self._unparsed[_SLICE_BYTES:]
             super().data_received(data)
+            if time.perf_counter() > stop:
+                break
         if self.transport.is_closing():
             self._unparsed = b""
             return
