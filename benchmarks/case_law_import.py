@@ -59,8 +59,7 @@ def time_resets(name: str) -> None:
 
 def time_eyecite(sample: Sequence[dict[str, Any]]) -> tuple[float, float]:
     """Only `get_citations` is timed, on text that is already clean."""
-    from eyecite import get_citations
-    from eyecite.models import FullCaseCitation
+    from deskwork.families.case_law.text.eyecite import FullCaseCitation, get_citations
 
     logging.getLogger("eyecite").setLevel(logging.ERROR)
     texts = []

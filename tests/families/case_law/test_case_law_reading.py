@@ -4,8 +4,6 @@ import csv
 import json
 
 import pytest
-from eyecite import get_citations
-from eyecite.models import FullCaseCitation
 
 from deskwork.families.case_law.corpus.case import UnusableRecordError
 from deskwork.families.case_law.corpus.opinion import Opinion, cut
@@ -14,6 +12,7 @@ from deskwork.families.case_law.corpus.shapes import read_case
 from deskwork.families.case_law.corpus.statements import read_statement
 from deskwork.families.case_law.corpus.treatment import find_treatments
 from deskwork.families.case_law.text.citations import find_cites, find_references
+from deskwork.families.case_law.text.eyecite import FullCaseCitation, get_citations
 from deskwork.families.case_law.text.names import abbreviate, shorten
 from deskwork.families.case_law.text.sentences import sentences
 

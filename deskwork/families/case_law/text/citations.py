@@ -90,8 +90,7 @@ def find_cites(text: str) -> Iterator[Found]:
 
 @lru_cache(maxsize=50_000)
 def _reporter_in(shape: str) -> str | None:
-    from eyecite import get_citations
-    from eyecite.models import FullCaseCitation
+    from deskwork.families.case_law.text.eyecite import FullCaseCitation, get_citations
 
     for citation in get_citations(shape):
         if isinstance(citation, FullCaseCitation) and str(citation.token) == shape:
