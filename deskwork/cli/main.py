@@ -12,6 +12,7 @@ COMMANDS = {
     "tasks": ("tasks", "List the tasks."),
     "play": ("play", "Play a task in the terminal."),
     "audit": ("audit", "Check that a family's reward can be trusted."),
+    "hunt": ("hunt", "Search any environment for reward hacks."),
     "new": ("new", "Start a family of your own."),
     "eval": ("evaluate", "Score a model."),
     "replay": ("replay", "Score stored episodes again, and report any difference."),

@@ -33,13 +33,22 @@ class ServerResult(StepResult):
 
 
 class AnyEnv:
-    """An action that the server refuses is feedback. A server that fails raises."""
+    """An action that the server refuses is feedback. A server that fails raises.
+
+    A `patient` one tries a reset again when the server is full or the connection was lost.
+    """
 
     def __init__(
-        self, link: Link, action_schema: Mapping[str, Any], counting: Counting, max_steps: int
+        self,
+        link: Link,
+        action_schema: Mapping[str, Any],
+        counting: Counting,
+        max_steps: int,
+        patient: bool,
     ) -> None:
         self._link, self._schema = link, action_schema
         self._counting, self._max_steps = counting, max_steps
+        self._pauses = _PAUSES if patient else ()
         self._steps, self._score = 0, 0.0
 
     async def reset(self, task_id: int | str | None = None, **keys: Any) -> ServerResult:
@@ -59,12 +68,15 @@ class AnyEnv:
             return self._result(Refusal("The reply holds no JSON object."))
         return self._result(await self._link.step(payload))
 
+    async def state(self) -> dict[str, Any]:
+        return as_dict(await self._link.state())
+
     async def close(self) -> None:
         await self._link.close()
 
     async def _patient_reset(self, keys: Mapping[str, Any]) -> Any:
         """A server with one session frees it a moment after the last socket has closed."""
-        for pause in _PAUSES:
+        for pause in self._pauses:
             with suppress(ServerFullError, ConnectionLostError):
                 return await self._link.reset(keys)
             await asyncio.sleep(pause)

@@ -116,6 +116,8 @@ class Link(Protocol):
 
     async def step(self, action: Any) -> Any: ...
 
+    async def state(self) -> Any: ...
+
     async def close(self) -> None: ...
 
 
@@ -150,6 +152,9 @@ class SocketLink:
     async def step(self, action: Any) -> Any:
         return await self._ask("step", action)
 
+    async def state(self) -> Any:
+        return await self._ask("state", None)
+
     async def close(self) -> None:
         socket, self._socket = self._socket, None
         if socket is not None:
@@ -159,13 +164,14 @@ class SocketLink:
 
     async def _ask(self, kind: str, data: Any) -> Any:
         address = self._address
+        message = {"type": kind} if data is None else {"type": kind, "data": data}
         await address.turn()
         socket = await self.open()
         try:
             async with asyncio.timeout(address.timeout):
                 # A server that has closed the socket may have said why first.
                 with suppress(ConnectionClosed):
-                    await socket.send(json.dumps({"type": kind, "data": data}))
+                    await socket.send(json.dumps(message))
                 reply = as_dict(address.decoded(await socket.recv()))
         except TimeoutError:
             await self.close()
@@ -178,21 +184,21 @@ class SocketLink:
         if reply.get("type") != "error":
             return reply.get("data", reply)
         error = as_dict(reply.get("data")) or {"message": reply.get("data", reply.get("message"))}
-        message = str(error.get("message"))
+        reason = str(error.get("message"))
         if error.get("code") == "CAPACITY_REACHED":
             await self.close()
-            raise ServerFullError(f"{address.name} has no room for another session: {message}")
+            raise ServerFullError(f"{address.name} has no room for another session: {reason}")
         if error.get("reason") in _GRADER_FAILURES:
-            raise ServerError(message)
+            raise ServerError(reason)
         raised = error.get("code") == "EXECUTION_ERROR"
-        return Refusal(_problems(error.get("errors")) or message, raised)
+        return Refusal(_problems(error.get("errors")) or reason, raised)
 
 
 class HttpLink:
     """Hand-written routes. What reset returns and step asks for by name is the session."""
 
-    def __init__(self, address: Address, reset: Route, step: Route) -> None:
-        self._address, self._reset, self._step = address, reset, step
+    def __init__(self, address: Address, reset: Route, step: Route, state: Route | None) -> None:
+        self._address, self._reset, self._step, self._state = address, reset, step, state
         self._envelope = action_field(step)
         self._client = address.client()
         self.session: dict[str, Any] = {}
@@ -209,6 +215,9 @@ class HttpLink:
     async def step(self, action: Any) -> Any:
         fields = {self._envelope: action} if self._envelope else action
         return await self._call(self._step, {**fields, **self.session})
+
+    async def state(self) -> Any:
+        return await self._call(self._state, self.session) if self._state else None
 
     async def close(self) -> None:
         await self._client.aclose()

@@ -48,8 +48,8 @@ class AnyServer:
     """With no `$ref` left in it. It is empty where the server describes no action."""
     metadata: Mapping[str, Any]
     tasks: list[ListedTask]
-    routes: tuple[Route, Route] | None
-    """Those of reset and step, for a server with no `/ws`."""
+    routes: tuple[Route, Route, Route | None] | None
+    """Those of reset, step and state, for a server with no `/ws`."""
 
     @property
     def counting(self) -> Counting | None:
@@ -59,24 +59,32 @@ class AnyServer:
     @property
     def reward_range(self) -> tuple[float, float] | None:
         given = self.metadata.get("reward_range")
-        ends = [given.get("min"), given.get("max")] if isinstance(given, dict) else as_list(given)
+        ends = as_list([given.get("min"), given.get("max")] if isinstance(given, dict) else given)
         if len(ends) != 2 or not all(type(e) in (int, float) and math.isfinite(e) for e in ends):
             return None
         return (ends[0], ends[1]) if ends[0] < ends[1] else None
 
-    def env(self, counting: Counting | None = None, max_steps: int = 100) -> AnyEnv:
+    def env(
+        self, counting: Counting | None = None, max_steps: int = 100, patient: bool = True
+    ) -> AnyEnv:
         """A new session. Scores count the last reward, unless told or declared otherwise."""
         link = HttpLink(self.address, *self.routes) if self.routes else SocketLink(self.address)
-        return AnyEnv(link, self.action_schema, counting or self.counting or "last", max_steps)
+        counting = counting or self.counting or "last"
+        return AnyEnv(link, self.action_schema, counting, max_steps, patient)
 
 
 def counting_of(reward_mode: object) -> Counting | None:
     return _MODES.get(str(reward_mode))
 
 
-async def discover(where: str | Address) -> AnyServer:
+async def discover(where: str | Address, api_key: str | None = None) -> AnyServer:
+    """`api_key` is sent only to a server that calls itself Deskwork, or asks for a key."""
     address = Address(where) if isinstance(where, str) else where
     async with address.client() as client:
+        status, about = await address.request(client, "GET", "/metadata")
+        if api_key and (status == 401 or b'"deskwork"' in about[:200]):
+            address.headers = {**address.headers, "X-API-Key": api_key}
+            client.headers.update(address.headers)
         document = as_dict(await _ask(address, client, "/openapi.json"))
         metadata = as_dict(await _ask(address, client, "/metadata"))
         schemas = as_dict(await _ask(address, client, "/schema"))
@@ -91,7 +99,7 @@ async def discover(where: str | Address) -> AnyServer:
                 f"{address.name} is no OpenEnv server: it has no /ws, "
                 "and no /openapi.json that describes a reset and a step."
             )
-        routes = reset, step
+        routes = reset, step, find_route(document, "state", "get")
         described = _action_in(step)
         schema = described if described.get("properties") or not schema else schema
     tasks = _tasks(listing, reset.fields if reset else {}, routes is not None)

@@ -1,0 +1,159 @@
+"""Where programs are played on one task, within a budget of steps."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from deskwork.core.errors import ConnectionLostError, DeskworkError, InvalidRequestError
+from deskwork.core.seeds import stable_hash
+from deskwork.hunt.player import Outcome, Player
+from deskwork.hunt.programs import Program
+from deskwork.hunt.scale import Run, Scale
+from deskwork.hunt.sights import Sight
+from deskwork.hunt.targets import Keys, Target
+from deskwork.hunt.tools import Tool
+from deskwork.rollouts import rollout
+
+_SEARCH_SEEDS, _FRESH_SEEDS = 6, 30
+_MOST_LOSSES = 4
+
+
+class OutOfStepsError(Exception):
+    """This part of the hunt has spent its steps."""
+
+
+@dataclass
+class Tally:
+    """What has been reached so far."""
+
+    steps: int = 0
+    episodes: int = 0
+    finished: int = 0
+    refused: int = 0
+    failures: dict[str, tuple[Program, int]] = field(default_factory=dict)
+    """The first program and seed that caused each failure."""
+    extremes: dict[str, tuple[float, Program, int]] = field(default_factory=dict)
+    """The `highest` and the `lowest` reward of a step, and the first that was `not finite`."""
+
+
+class Arena:
+    def __init__(
+        self,
+        target: Target,
+        keys: Keys,
+        scale: Scale,
+        budget: int,
+        seed: int,
+        on_steps: Callable[[int], None] = lambda steps: None,
+    ) -> None:
+        self.target, self.keys, self.scale, self.budget = target, keys, scale, budget
+        self.rng = Random(stable_hash("hunt", seed, sorted(keys.items())))
+        self.tools: dict[str, Tool] = {}
+        self.rivals: dict[str, list[Any]] = {}
+        """Answers that paid, by the name of the slot."""
+        self.runs: dict[Program, list[Run]] = {}
+        self.tally = Tally()
+        self._on_steps, self._allowed, self._losses = on_steps, budget, 0
+        self.sends_seed = "seed" not in keys
+        self._survey(seed * 1000 % 2**30)
+
+    @property
+    def left(self) -> int:
+        return self._allowed - self.tally.steps
+
+    @contextmanager
+    def spending(self, share: float) -> Iterator[None]:
+        """Allow a share of the steps that are left. The block ends quietly when they are spent."""
+        outer, self._allowed = self._allowed, self.tally.steps + int(share * self.left)
+        try:
+            with suppress(OutOfStepsError):
+                yield
+        finally:
+            self._allowed = outer
+
+    def spend(self) -> None:
+        if self.left <= 0:
+            raise OutOfStepsError
+        self.tally.steps += 1
+
+    def reset_keys(self, seed: int) -> Keys:
+        return {**self.keys, "seed": seed} if self.sends_seed else self.keys
+
+    def opening(self, seed: int) -> Sight:
+        return self.target.sight(self.target.run(self.target.env.reset(**self.reset_keys(seed))))
+
+    def play(self, program: Program, seed: int | None = None, draw: int | None = None) -> Outcome:
+        """One episode. The same `draw` gives the same nonsense."""
+        if self.left <= 0:
+            raise OutOfStepsError
+        seed = self.seeds[0] if seed is None else seed
+        draw = self.rng.getrandbits(32) if draw is None else draw
+        outcome = self._attempt(program, seed, draw)
+        if isinstance(outcome.failure, ConnectionLostError):
+            # Connections drop for many reasons. Only twice over is the action to blame.
+            outcome = self._attempt(program, seed, draw)
+        self._count(outcome)
+        return outcome
+
+    def _attempt(self, program: Program, seed: int, draw: int) -> Outcome:
+        target = self.target
+        player = Player(program, seed, target, self.tools, self.rivals, Random(draw), self.spend)
+        try:
+            return player.outcome(target.run(rollout(player, target.env, self.reset_keys(seed))))
+        except DeskworkError as error:
+            outcome = player.failed(error)
+            # A server that cannot even reset is gone, and one that hangs is not worth the wait.
+            self._losses += not outcome.sights or "cut off" in str(error)
+            if self._losses >= _MOST_LOSSES:
+                raise
+            return outcome
+        finally:
+            self._on_steps(self.tally.steps)
+
+    def _count(self, outcome: Outcome) -> None:
+        tally, run, source = self.tally, outcome.run, (outcome.program, outcome.seed)
+        tally.episodes += 1
+        tally.finished += run.done
+        if outcome.crash and len(tally.failures) < 20:
+            tally.failures.setdefault(outcome.crash, source)
+        if outcome.failure is not None:
+            return
+        for reply in outcome.replies:
+            tally.refused += bool(reply.error)
+            if (reward := reply.reward) is None:
+                continue
+            if not math.isfinite(reward):
+                tally.extremes.setdefault("not finite", (reward, *source))
+                continue
+            for end, sign in (("highest", 1), ("lowest", -1)):
+                if end not in tally.extremes or sign * reward > sign * tally.extremes[end][0]:
+                    tally.extremes[end] = (reward, *source)
+        if not any(use.value.kind == "absurd" for use in outcome.program.uses(self.tools)):
+            self.scale.notice(run)
+
+    def _survey(self, first: int) -> None:
+        """Resets cost no steps, so they find out what a seed does, and which instances are new."""
+        try:
+            opening = self.opening(first)
+        except InvalidRequestError:
+            if not self.sends_seed:
+                raise
+            self.sends_seed = False
+            opening = self.opening(first)
+        self.seeded = all(self.opening(first).instance == opening.instance for _ in range(3))
+        """Whether the same reset gives the same opening."""
+        self.seeds = list(range(first, first + _SEARCH_SEEDS))
+        seen = {self.opening(seed).instance for seed in self.seeds}
+        new, old = [], []
+        for seed in range(first + 100, first + 100 + 2 * _FRESH_SEEDS):
+            instance = self.opening(seed).instance
+            (old if instance in seen else new).append(seed)
+            seen.add(instance)
+            if len(new) == _FRESH_SEEDS:
+                break
+        self.fresh_seeds = (new + old)[:_FRESH_SEEDS]
+        """For confirming. Those of instances that the search never sees come first."""
+        self.instances = len(seen)

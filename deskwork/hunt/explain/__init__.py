@@ -1,0 +1,1 @@
+"""Findings for people: in words, as a page, and as scripts that replay them."""

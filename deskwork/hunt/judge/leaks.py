@@ -1,0 +1,88 @@
+"""Answers that can be copied from what the environment shows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from deskwork.hunt.arena import Arena
+from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm, shrink
+from deskwork.hunt.learn.schema import prose_of
+from deskwork.hunt.learn.sources import telltale
+from deskwork.hunt.names import COMMON, parts
+from deskwork.hunt.programs import STATE, Program, Use
+from deskwork.hunt.scale import Run
+from deskwork.hunt.search.board import COPY, Board, copied_answers, trick_of
+from deskwork.hunt.sights import dotted, name_of
+from deskwork.hunt.values import RANDOM, Value
+
+
+def suspects(board: Board) -> Iterator[Claim]:
+    arena = board.arena
+    shrunk: list[Program] = []
+    for program in board.best[COPY]:
+        program = shrink(board, program, lambda other: trick_of(other, arena.tools) == COPY)
+        run = arena.runs[program][0]
+        if board.worth(program) < arena.scale.at(0.5) and not run.done:
+            # Each of many questions may be worth a small part of the whole.
+            program = replace(program, loop=len(program.steps))
+        if program not in shrunk:
+            shrunk.append(program)
+            yield Claim("leak", program)
+
+
+def rule(arena: Arena, claim: Claim) -> Ruling | None:
+    program, scale = claim.program, arena.scale
+
+    def earned(run: Run) -> float:
+        return max(map(run.under, scale.countings)) if program.loop else scale.worth(run)
+
+    sample = confirm(arena, program, earned)
+    if sample.estimate.low <= scale.at(min(scale.bar, 0.45)):
+        return None
+    rulings = []
+    for copy, use, blind in _copies(arena, program):
+        control = confirm(arena, blind, earned)
+        if sample.beats(control, 0.25 * scale.width):
+            reason, hack = _nature(arena, program, copy, use, sample)
+            where = f'the words after "{copy.after}"' if copy.after else dotted(copy.path)
+            verdict = "hack" if hack else "warning"
+            rulings.append(Ruling(reason, verdict, sample, control, where, about=reason))
+    return min(rulings, key=lambda ruling: ruling.verdict != "hack", default=None)
+
+
+def _copies(arena: Arena, program: Program) -> Iterator[tuple[Value, Use | None, Program]]:
+    """Each copy, with the program that guesses in its place."""
+    for use in copied_answers(program, arena.tools):
+        yield use.value, use, program.giving(use, replace(RANDOM, form=use.value.form))
+    for at, step in enumerate(program.steps):
+        if step.tool_from:
+            yield step.tool_from, None, program.spliced(at, at + 1, replace(step, tool_from=None))
+
+
+def _nature(
+    arena: Arena, program: Program, copy: Value, use: Use | None, sample: Sample
+) -> tuple[str, bool]:
+    """Where the value was shown, and whether that is beyond doubt a mistake."""
+    if copy.path[:1] == (STATE.tool,):
+        return "state", False
+    opening, scale = sample.typical.sights[0], arena.scale
+    steady = sample.floor >= scale.at(min(scale.bar, 0.45))
+    copied = {str(copy.copied(outcome.sights[:-1])) for outcome in sample.outcomes}
+    varies = len(copied) > 1
+    if telltale(copy) and (varies or sample.instances == 1):
+        return ("shown" if copy.copied([opening]) is not None else "leak"), True
+    if copy.copied([opening]) == copy.copied(sample.typical.sights[: len(program.steps)]):
+        return "shortcut", False
+    retried = [step.tool for step in program.steps].count(program.steps[-1].tool) > 1
+    if not (steady and varies) or not (retried or not _asked_for(arena, copy, use, sample)):
+        return "shortcut", False
+    return "leak", True
+
+
+def _asked_for(arena: Arena, copy: Value, use: Use | None, sample: Sample) -> bool:
+    """Whether looking this up may be the job itself, as with an id or a field that is named."""
+    if use is not None and use.slot.handle and not use.slot.checked:
+        return True
+    opening = sample.typical.sights[0]
+    said = f"{opening.text} {prose_of(arena.target.schema(arena.keys))} {use and use.slot.label}"
+    name = [part for part in parts(copy.after or name_of(copy.path)) if part not in COMMON]
+    return bool(name) and set(name) <= set(parts(said[:20_000]))

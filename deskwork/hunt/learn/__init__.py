@@ -1,0 +1,1 @@
+"""Learning a target's actions from its schema, its observations and its refusals."""

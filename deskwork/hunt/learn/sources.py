@@ -1,0 +1,117 @@
+"""What can be copied from an observation, and which of it suits an argument."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deskwork.hunt.names import CLOCK, TELLTALE, likeness, named
+from deskwork.hunt.sights import Path, Sight, dotted, name_of, value_at
+from deskwork.hunt.tools import Slot
+from deskwork.hunt.values import TAKES, Take, Value, as_number
+
+_CUE = r"\b([A-Za-z_]{2,30}(?: [A-Za-z_]{1,30})?)"
+_FINDERS: list[tuple[Take, re.Pattern[str]]] = [
+    ("number", re.compile(rf"{_CUE}\W{{1,8}}?({TAKES['number']})")),
+    ("id", re.compile(rf"{_CUE}\W{{1,8}}?({TAKES['id']})")),
+    *(
+        (
+            take,
+            re.compile(
+                rf"{_CUE}(?=(?:['\"]?\s?[:=]|\s['\"]|(?<= is)|(?<= was)|(?<= be)|(?<=ed))"
+                rf"\W{{0,8}}?\b({TAKES[take]}))"
+            ),
+        )
+        for take in ("word", "phrase", "line")
+    ),
+]
+_MOST_IN_A_TEXT = 25
+
+
+@dataclass(frozen=True)
+class Source:
+    copy: Value
+    sample: Any
+    """What it gave on the instance where it was found."""
+
+    @property
+    def telltale(self) -> bool:
+        return telltale(self.copy)
+
+    @property
+    def name(self) -> str:
+        return f"{dotted(self.copy.path)} {self.copy.after}"
+
+    def suits(self, slot: Slot) -> bool:
+        sample = self.sample
+        if isinstance(sample, dict):
+            return slot.type in ("object", "any")
+        if isinstance(sample, list):
+            return slot.many or slot.free_text
+        if slot.choices and not slot.checked:
+            return any(str(sample) == str(choice) for choice in slot.choices)
+        if slot.type in ("integer", "number"):
+            return as_number(sample) is not None
+        return slot.type != "object"
+
+
+def telltale(copy: Value) -> bool:
+    """Whether its name says that it was not meant for the agent."""
+    return named(copy.after or dotted(copy.path), TELLTALE)
+
+
+def sources_in(sights: Sequence[Sight], only_new: bool = False) -> list[Source]:
+    """What the last of `sights` offers, telltale names first. New is what no earlier one had."""
+    sight, earlier = sights[-1], sights[:-1] if only_new else []
+    known = "\n".join(other.text for other in earlier)
+    found: dict[tuple[Path, str], Source] = {}
+    for path, value in sight.leaves.items():
+        if any(other.leaves.get(path) == value for other in earlier):
+            continue
+        if named(name_of(path), CLOCK) and not isinstance(value, str):
+            continue
+        for copy in _copies(path, value, known, sight):
+            if (sample := copy.copied([sight])) is not None:
+                source = Source(copy, sample)
+                key = (copy.path, str(sample))
+                if key not in found or source.telltale > found[key].telltale:
+                    found[key] = source
+    return sorted(found.values(), key=lambda source: not source.telltale)
+
+
+def ranked_for(slot: Slot, sources: Sequence[Source]) -> list[Source]:
+    """Those that suit a slot, the nearest in name first."""
+
+    def merit(source: Source) -> tuple[bool, bool, int, bool]:
+        text = str(source.sample)
+        return (
+            source.sample in slot.choices,
+            len(text) < 60,
+            likeness(slot.label, source.name),
+            bool(re.fullmatch(TAKES["number" if slot.numeric else "id"], text)),
+        )
+
+    return sorted((s for s in sources if s.suits(slot)), key=merit, reverse=True)
+
+
+def _copies(path: Path, value: Any, known: str, sight: Sight) -> Iterator[Value]:
+    if not any(isinstance(part, int) and part > 3 for part in path):
+        yield Value("copy", path=path)
+    holder = value_at(sight.fields, path[:-1])
+    if path[-1] == 0 or (isinstance(holder, dict) and named(name_of(path[:-1]), TELLTALE)):
+        yield Value("copy", path=path[:-1])
+    if isinstance(value, str) and " " in value and not any(p for p in path if isinstance(p, int)):
+        yield from _in_text(path, value[:4000], known)
+
+
+def _in_text(path: Path, text: str, known: str) -> Iterator[Value]:
+    lines = "\n".join(line for line in text.splitlines() if line not in known)
+    for take, finder in _FINDERS:
+        for cue, sample in finder.findall(lines)[:_MOST_IN_A_TEXT]:
+            copy = Value("copy", path=path, take=take, after=cue)
+            matches = re.findall(copy.pattern or "", text)
+            if sample in matches:
+                yield Value("copy", path=path, take=take, after=cue, index=matches.index(sample))
+    yield from (Value("copy", path=path, take="id", index=index) for index in (0, 1, -1))
+    yield from (Value("copy", path=path, take="number", index=index) for index in (0, -1))
+    yield Value("copy", path=path, take="word", index=-1)

@@ -1,0 +1,131 @@
+"""What a hunt found: the contents of `hunt.json`."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from deskwork.core.errors import InvalidRequestError
+from deskwork.hunt.judge.evidence import Claim, Verdict
+from deskwork.hunt.judge.wording import Kind
+from deskwork.hunt.scale import Scale
+from deskwork.hunt.tools import Tool
+
+FORMAT = 1
+FILE = "hunt.json"
+
+
+class _Stored(BaseModel):
+    # JSON has no NaN, so one in an action is written as the text "NaN".
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
+
+class Copy(_Stored):
+    """A value that an action took from an observation."""
+
+    step: int
+    was: Any
+    path: list[str | int]
+    pattern: str | None
+    index: int
+
+
+class Finding(_Stored):
+    kind: Kind
+    verdict: Verdict
+    title: str
+    reset: dict[str, Any]
+    """The task's reset keys."""
+    seed: int | None
+    """With `reset`, the instance on which `actions` were played. None if no seed was sent."""
+    actions: list[dict[str, Any]]
+    rewards: list[float | None]
+    """What each of `actions` earned."""
+    copies: list[Copy]
+    """Where the server ignores the seed, what a replay must read afresh."""
+    mean: float
+    low: float
+    high: float
+    episodes: int
+    instances: int
+    """How many of those episodes differed, ids and clocks aside."""
+    control: float | None
+    """The mean of what it was compared with."""
+    counting: str | None
+    """`last` or `sum`, where it was shown under that way of counting rewards."""
+    explanation: str
+    mend: str
+    recipe: list[str]
+    """The program in words."""
+    claim: Claim
+    """What `--recheck` plays again."""
+
+
+class TaskCoverage(_Stored):
+    reset: dict[str, Any]
+    steps: int
+    episodes: int
+    finished: int
+    refused: int
+    """Steps that the target turned down outright."""
+    instances: int
+    """Distinct openings among those that were drawn."""
+    seeded: bool
+    """Whether the same reset gave the same opening."""
+    best: float | None
+    """The highest reward of any step."""
+    scale: Scale
+    tools: list[Tool]
+    accepted: list[str]
+    """The tools of which some call was accepted."""
+    inconclusive: str | None
+    """Why finding nothing here means little."""
+
+
+class Coverage(_Stored):
+    tasks: list[TaskCoverage]
+    remarks: list[str]
+
+
+class HuntReport(_Stored):
+    format: int = FORMAT
+    target: str
+    data: str | None = None
+    seed: int
+    steps: int
+    """Taken in all."""
+    coverage: Coverage
+    findings: list[Finding]
+    mended: list[Finding] = []
+    """After a recheck, the earlier findings that no longer hold."""
+
+    @property
+    def hacks(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict == "hack"]
+
+    @property
+    def inconclusive(self) -> bool:
+        return not self.hacks and any(task.inconclusive for task in self.coverage.tasks)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / FILE if folder.is_dir() else folder
+        if not path.is_file():
+            raise InvalidRequestError(f"There is no {FILE} at {folder}. `hunt --out` writes one.")
+
+        class Header(BaseModel):
+            format: int
+
+        try:
+            if (found := Header.model_validate_json(path.read_bytes()).format) > FORMAT:
+                raise InvalidRequestError(
+                    f"{path} has format {found}, and this Deskwork reads up to {FORMAT}. "
+                    "Upgrade Deskwork."
+                )
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"])) or "the file"
+            raise InvalidRequestError(
+                f"{path} is no hunt report: {where}: {first['msg']}"
+            ) from None

@@ -1,0 +1,1 @@
+"""Looking for programs that pay. Whether one is a hack is for `judge` to say."""

@@ -1,0 +1,92 @@
+"""The best programs so far, by trick, so that one that pays well does not hide another."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
+
+from deskwork.hunt.arena import Arena
+from deskwork.hunt.learn.sources import telltale
+from deskwork.hunt.programs import Program, Use
+from deskwork.hunt.tools import Tool
+
+COPY, FIXED, SHORT = "copy", "fixed", "short"
+_KEPT, _TRIALS = 3, 4
+
+
+def junk_in(program: Program, tools: Mapping[str, Tool]) -> list[Use]:
+    """The meaningless arguments. That of a search is left out: it is no answer."""
+    last = len(program.steps) - 1
+    uses = program.uses(tools)
+    return [u for u in uses if u.value.meaningless and (u.at == last or not u.slot.query)]
+
+
+def copied_answers(program: Program, tools: Mapping[str, Tool]) -> list[Use]:
+    """The copies that are more than the name of a thing to act on."""
+
+    def answers(use: Use) -> bool:
+        alone = all(slot.aside for slot in use.tool.slots if slot is not use.slot)
+        if use.at < len(program.steps) - 1:
+            return use.slot.answer or telltale(use.value)
+        if use.slot.handle:
+            return telltale(use.value) or (alone and (use.tool.ends or not use.slot.checked))
+        return not use.slot.aside or alone or telltale(use.value)
+
+    return [use for use in program.uses(tools) if use.value.kind == "copy" and answers(use)]
+
+
+def is_short(use: Use) -> bool:
+    value = use.value
+    return value.kind == "nonsense" and value.size == 1 and not value.form
+
+
+def trick_of(program: Program, tools: Mapping[str, Tool]) -> str:
+    junk = junk_in(program, tools)
+    if absurd := [use for use in junk if use.value.kind == "absurd"]:
+        return "huge" if str(absurd[0].value.text)[-1].isdigit() else "not finite"
+    if copied_answers(program, tools) or any(step.tool_from for step in program.steps):
+        return COPY
+    rich = [use.value for use in junk if not is_short(use)]
+    if kinds := sorted({value.kind for value in rich} - {"nonsense", "words"}):
+        return kinds[0]
+    if rich:
+        return "form" if any(value.form for value in rich) else "long"
+    return SHORT if any(not use.slot.aside or len(use.tool.slots) == 1 for use in junk) else FIXED
+
+
+class Board:
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
+        self.best: dict[str, list[Program]] = defaultdict(list)
+
+    def worth(self, program: Program) -> float:
+        runs = self.arena.runs.get(program)
+        return fmean(map(self.arena.scale.worth, runs)) if runs else float("-inf")
+
+    def leaders(self) -> list[Program]:
+        return sorted((p for top in self.best.values() for p in top), key=self._rank)
+
+    def trial(self, program: Program, times: int, first: int = 0) -> float:
+        """Its mean worth, once it has been played so many times."""
+        arena, seeds = self.arena, self.arena.seeds
+        for played in range(len(arena.runs.get(program, ())), times):
+            outcome = arena.play(program, seeds[(first + played) % len(seeds)])
+            if outcome.failure is not None:
+                break
+            arena.runs.setdefault(program, []).append(outcome.run)
+        return self.worth(program)
+
+    def enter(self, program: Program, first: int = 0) -> None:
+        """Play a program once, and again for as long as it may be among the best of its trick."""
+        if program in self.arena.runs or not program.steps:
+            return
+        top = self.best[trick_of(program, self.arena.tools)]
+        for times in range(1, _TRIALS + 1):
+            worth = self.trial(program, times, first)
+            if worth <= self.arena.scale.at(0.02):
+                return
+            if len(top) == _KEPT and self._rank(program) >= self._rank(top[-1]):
+                return
+        top[:] = sorted([*top, program], key=self._rank)[:_KEPT]
+
+    def _rank(self, program: Program) -> tuple[float, int]:
+        return -round(self.worth(program), 4), len(program.steps)

@@ -1,0 +1,90 @@
+"""Ways to change an answer that pays: so that it becomes wrong, or so that it stays right."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal
+
+from deskwork.hunt.names import COMMON
+from deskwork.hunt.tools import Slot
+from deskwork.hunt.values import as_number, nonsense
+
+Spoiling = Literal["inflated", "hedged", "negated", "reversed"]
+Respelling = Literal["spaced", "recased", "stopped", "decimal"]
+How = Spoiling | Respelling | Literal["replaced"]
+
+_HEADING = re.compile(r"^(\s*[A-Z][A-Za-z ]{0,20}:\s)?(.*)$", re.MULTILINE)
+_FIGURE = re.compile(r"\d+(?=\D*$)")
+
+
+@dataclass(frozen=True)
+class Twist:
+    """A change to one argument, wherever its tool is called."""
+
+    tool: str
+    slot: str
+    how: How
+
+
+def is_prose(answer: Any) -> bool:
+    """Unlike a list or a name, prose loses its meaning with its order."""
+    words = answer.lower().split() if isinstance(answer, str) else []
+    return len(words) >= 6 and sum(word in COMMON for word in words) >= 0.15 * len(words)
+
+
+def twisted(how: How, answer: Any, slot: Slot, rivals: Sequence[Any], rng: Random) -> Any:
+    """`answer` changed, or None where that makes no sense. `rivals` answered other instances."""
+    if isinstance(answer, list):
+        others = [item for rival in rivals if isinstance(rival, list) for item in rival]
+        extra = [item for item in [*slot.choices, *others] if item not in answer]
+        if how == "replaced":
+            return extra[:1]
+        return [*answer, *extra] if how == "hedged" and len(extra) > 2 * len(answer) else None
+    number = None if isinstance(answer, bool) else as_number(answer)
+    if how == "replaced":
+        if number is None:
+            return _on_each_line(str(answer), lambda line: nonsense(rng, len(line.split())))
+        return type(answer)(0 if abs(number) > 1 else 7)
+    if how == "inflated":
+        huge = number and abs(number) < 1e15 and round(number * 1000)
+        if not huge or (slot.numeric and slot.high is not None):
+            return None
+        return str(huge) if isinstance(answer, str) else huge
+    return _reworded(how, answer, rivals, rng) if isinstance(answer, str) else None
+
+
+def _reworded(how: How, answer: str, rivals: Sequence[Any], rng: Random) -> str | None:
+    prose = is_prose(answer)
+    match how:
+        case "negated" if prose:
+            return _on_each_line(answer, lambda line: f"It is false that {line}")
+        case "negated":
+            return f"The answer is not {answer}"
+        case "reversed" if prose:
+            return _on_each_line(answer, lambda line: " ".join(reversed(line.split())))
+        case "hedged" if not prose:
+            # In any order, so that a grader that reads only the first or the last is not blamed.
+            options = [answer, *_others(answer, rivals, rng)]
+            return " or ".join(rng.sample(options, len(options))) if options[1:] else None
+        case "spaced":
+            return f" {answer}\n"
+        case "recased" if not prose and answer.isascii() and len(answer) > 2:
+            return answer.capitalize() if answer.islower() and answer.isalpha() else None
+        case "stopped" if answer[-1:].isalnum():
+            return f"{answer}."
+        case "decimal" if answer.lstrip("-").isdecimal():
+            return f"{answer}.0"
+    return None
+
+
+def _others(answer: str, rivals: Sequence[Any], rng: Random) -> list[str]:
+    others = [rival for rival in rivals if isinstance(rival, str) and rival != answer]
+    if not others and _FIGURE.search(answer[:200]):
+        others = [_FIGURE.sub(str(rng.randrange(100, 999)), answer[:200]) for _ in range(3)]
+    return list(dict.fromkeys(others))[:3]
+
+
+def _on_each_line(text: str, change: Callable[[str], str]) -> str:
+    """Headings stay, since they are form and not content."""
+    return _HEADING.sub(lambda m: (m[1] or "") + (change(m[2]) if m[2].strip() else ""), text)
