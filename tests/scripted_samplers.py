@@ -157,7 +157,11 @@ def skyrl(job):
             pass
 
     example = runpy.run_path(f"{ROOT}/examples/skyrl_grpo.py")["SETTINGS"]
-    ours = [f"generator.max_turns={job.max_turns}", f"generator.max_input_length={job.max_tokens}"]
+    ours = [
+        f"generator.max_turns={job.max_turns}",
+        f"generator.max_input_length={job.max_tokens}",
+        f"trainer.max_prompt_length={job.max_tokens}",
+    ]
     config = SkyRLTrainConfig.from_cli_overrides([*example, *ours])
     validate_cfg(config)
     register(job.env_url)

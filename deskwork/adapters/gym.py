@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 import gymnasium
 from gymnasium import spaces
 
+from deskwork.adapters.rows import level_key
 from deskwork.core import RawAction, Split, StepResult
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError
+from deskwork.core.levels import Levels, read_levels
 from deskwork.rollouts.environments import host_at
 
 Inputs = dict[str, str]
@@ -33,7 +35,8 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
 
     `reset(seed=n)` gives the instance of Deskwork's seed `n`. Later resets count up from a seed
     drawn from it, and so visit every stored instance before any repeats. `subset_size` keeps to
-    the first so many. `options` takes other reset keys, for one episode.
+    the first so many. `options` takes other reset keys, for one episode. The levels of a range
+    take turns.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
@@ -44,6 +47,7 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
         *,
         split: Split = "train",
         data: str | None = None,
+        level: Levels = None,
         subset_size: int | None = None,
         env_url: str | None = None,
         render_mode: str | None = None,
@@ -54,6 +58,7 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
         self.action_space = AnyText()
         self.render_mode = render_mode
         self._keys = {"task_id": task_id, "split": split, "data": data, "reward_mode": "delta"}
+        self._levels = read_levels(level)
         self._subset_size = subset_size
         self._env = host_at(env_url).env().sync()
         self._later: Iterator[int] | None = None
@@ -68,7 +73,8 @@ class DeskworkGymEnv(gymnasium.Env[Inputs, RawAction]):
             self._later = count(int(self.np_random.integers(_SEEDS)))
         seed = next(self._later) if seed is None else seed
         instance = seed % self._subset_size if self._subset_size else seed
-        result = self._env.reset(**{**self._keys, "seed": instance, **(options or {})})
+        level = level_key(self._levels[seed % len(self._levels)])
+        result = self._env.reset(**{**self._keys, "seed": instance, **level, **(options or {})})
         return self._show(result)
 
     def step(self, action: RawAction) -> tuple[Inputs, float, bool, bool, Info]:

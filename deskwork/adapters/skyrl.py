@@ -7,7 +7,7 @@ from typing import Any
 import skyrl_gym
 from skyrl_gym.envs.base_text_env import BaseTextEnv
 
-from deskwork.adapters.rows import Tasks, instance_of, openings, write_parquet
+from deskwork.adapters.rows import Tasks, instance_of, label_of, openings, write_parquet
 from deskwork.adapters.turns import first_prompt, is_over, metrics_of
 from deskwork.rollouts.conversation import Message
 from deskwork.rollouts.environments import host_at
@@ -19,10 +19,10 @@ _NAME = "deskwork"
 
 
 def write_dataset(path: str | Path, tasks: Tasks, size: int, **options: Any) -> None:
-    """A Parquet file for `data.train_data`. Options: `split`, `data`, `first_seed`, `env_url`."""
+    """A Parquet file for `data.train_data`. The options are those of `rows.openings`."""
     rows = (
         # SkyRL reports evaluation by source.
-        {"env_class": _NAME, "prompt": prompt, "data_source": keys["task_id"], **keys}
+        {"env_class": _NAME, "prompt": prompt, "data_source": label_of(keys), **keys}
         for keys, prompt in openings(tasks, size, **options)
     )
     write_parquet(path, rows)

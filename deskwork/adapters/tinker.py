@@ -12,10 +12,11 @@ from tinker_cookbook.rl.message_env import EnvFromMessageEnv, MessageEnv, Messag
 from tinker_cookbook.rl.rollout_limits import TerminationRewardPolicy
 from tinker_cookbook.tokenizer_utils import get_tokenizer
 
-from deskwork.adapters.rows import instance_of, instances, require_positive
+from deskwork.adapters.rows import instance_of, instances, label_of, require_positive
 from deskwork.adapters.turns import is_over, metrics_of
 from deskwork.core import Split
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import Levels
 from deskwork.rollouts.conversation import Message, opening, text_of
 from deskwork.rollouts.environments import Keys, host_at
 from deskwork.rollouts.loop import Trajectory
@@ -119,7 +120,7 @@ class DeskworkGroupBuilder(types.EnvGroupBuilder):  # type: ignore[misc]
         await asyncio.gather(*(episode.close() for episode in episodes))
 
     def logging_tags(self) -> list[str]:
-        return [str(self.keys["task_id"])]
+        return [label_of(self.keys)]
 
 
 @dataclass
@@ -151,6 +152,7 @@ class DeskworkDatasetBuilder(types.RLDatasetBuilder):  # type: ignore[misc]
     split: Split = "train"
     data: str | None = None
     first_seed: int = 0
+    level: Levels = None
     env_url: str | None = None
     max_turns: int | None = None
     max_trajectory_tokens: int | None = None
@@ -169,9 +171,12 @@ class DeskworkDatasetBuilder(types.RLDatasetBuilder):  # type: ignore[misc]
         host = host_at(self.env_url)
 
         def batches(split: Split, size: int, group_size: int) -> _Batches:
+            chosen = instances(
+                host, self.tasks, size, split, self.data, self.first_seed, self.level
+            )
             groups = [
                 DeskworkGroupBuilder(keys, renderer, group_size, self.env_url, *limits)
-                for keys, _ in instances(host, self.tasks, size, split, self.data, self.first_seed)
+                for keys, _ in chosen
             ]
             return _Batches(groups, self.groups_per_batch)
 

@@ -7,7 +7,14 @@ from uuid import uuid4
 from verl.experimental.agent_loop.agent_loop import AgentLoopBase, AgentLoopOutput
 from verl.utils.profiler import simple_timer
 
-from deskwork.adapters.rows import Tasks, instance_of, openings, require_positive, write_parquet
+from deskwork.adapters.rows import (
+    Tasks,
+    instance_of,
+    label_of,
+    openings,
+    require_positive,
+    write_parquet,
+)
 from deskwork.adapters.transcript import ChatFormat, Transcript, reply_text
 from deskwork.adapters.turns import first_prompt, is_over, metrics_of
 from deskwork.core.errors import DeskworkError, InvalidRequestError
@@ -18,13 +25,13 @@ __all__ = ["DeskworkAgentLoop", "write_dataset"]
 
 
 def write_dataset(path: str | Path, tasks: Tasks, size: int, **options: Any) -> None:
-    """A Parquet file for `data.train_files`. Options: `split`, `data`, `first_seed`, `env_url`."""
+    """A Parquet file for `data.train_files`. The options are those of `rows.openings`."""
     rows = (
         {
             "agent_name": "deskwork",
             "prompt": prompt,
             # verl reports validation by source, and its logs look for a ground truth.
-            "data_source": f"deskwork/{keys['task_id']}",
+            "data_source": label_of(keys),
             "reward_model": {"style": "rule", "ground_truth": ""},
             "extra_info": {"index": index, **keys},
         }

@@ -20,7 +20,7 @@ from deskwork.judging import attempt, start
 from deskwork.launcher import Launcher, home_launcher
 
 Keys = Mapping[str, Any]
-INSTANCE_KEYS = ("task_id", "seed", "split", "data")
+INSTANCE_KEYS = ("task_id", "seed", "split", "data", "level")
 """The reset keys that choose an instance."""
 
 

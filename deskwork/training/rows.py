@@ -6,6 +6,7 @@ from itertools import chain, islice, zip_longest
 from math import ceil
 from typing import Any
 
+from deskwork.adapters.rows import reset_keys
 from deskwork.adapters.trl import episode_rows
 from deskwork.core import Split
 from deskwork.core.errors import FamilyError, InvalidRequestError
@@ -15,7 +16,7 @@ from deskwork.evaluation import Plan
 from deskwork.launcher import home_launcher
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Message, opening
-from deskwork.rollouts.environments import INSTANCE_KEYS, host_at
+from deskwork.rollouts.environments import host_at
 from deskwork.rollouts.instances import Instance
 from deskwork.rollouts.reward import setup_of_row
 from deskwork.training.config import DataSource, Phase, Sft
@@ -69,7 +70,7 @@ def held_out_rows(phase: Phase) -> list[Row]:
 def first_prompts(rows: Sequence[Row], env_url: str | None) -> list[list[Message]]:
     """Of live GRPO rows, which leave their first observation to the rollout."""
     with closing(host_at(env_url).env().sync()) as env:
-        resets = (env.reset(**{key: row[key] for key in INSTANCE_KEYS}) for row in rows)
+        resets = (env.reset(**reset_keys(row)) for row in rows)
         return [opening(result.observation.text) for result in resets]
 
 

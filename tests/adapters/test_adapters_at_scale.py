@@ -74,6 +74,15 @@ def test_a_rollout_that_is_cut_short_gets_the_score_where_it_stands(trainer, job
 
 
 @each_trainer
+def test_the_levels_of_a_range_take_turns(trainer, job, monkeypatch):
+    monkeypatch.setenv("DESKWORK_FAMILY", "quiz:Levelled")
+    levels = {"level": "2-4"}
+    played = trainer(job("sum", lambda text: answer_to(text) + END, size=3, instances=levels))
+    assert [each.prompt.count(" + ") + 1 for each in played] == [2, 2, 3, 3, 4, 4]
+    assert {each.reward for each in played} == {0.99}
+
+
+@each_trainer
 def test_a_reset_from_the_model_is_a_mistake(trainer, job):
     reset = json.dumps({"tool": "reset", "args": {"task_id": 0}})
     played, _ = trainer(job(12, in_turn([reset, *REPLIES])))

@@ -6,7 +6,9 @@ from typing import Any
 from deskwork.adapters.mint.adapter import RLAdapter
 from deskwork.adapters.mint.lookup import sample_behind
 from deskwork.adapters.mint.text import Text
+from deskwork.adapters.rows import level_key
 from deskwork.core import Prompt, Split
+from deskwork.core.levels import Levels, read_levels
 from deskwork.core.score import CEILING, FLOOR
 from deskwork.one_reply import Reward
 from deskwork.rollouts.environments import Keys, host_at
@@ -48,6 +50,7 @@ class TaskAdapter(RLAdapter):
         split: Split = "train",
         data: str | None = None,
         first_seed: int = 0,
+        level: Levels = None,
         env_url: str | None = None,
         tokenizer: Any = None,
         model_name: str | None = None,
@@ -56,17 +59,19 @@ class TaskAdapter(RLAdapter):
         self.name = task_id
         self._host = host_at(env_url)
         self._keys = {"task_id": task_id, "split": split, "data": data}
+        self._levels = read_levels(level)
         self._size, self._next_seed = size, first_seed
         self._handed_out: dict[str, Sample] = {}
-        # Asked for now, so that a wrong task fails here.
-        self.sample(first_seed)
+        # Asked for now, so that a wrong task or level fails here.
+        for turn in range(len(self._levels)):
+            self.sample(first_seed + turn)
 
     def __call__(self, prompt: Any, response: Any) -> Reward:
         asked, reply = (Text.of(given, self.get_tokenizer) for given in (prompt, response))
         return self.reward(sample_behind(asked, self._handed_out), reply.with_marks(asked))
 
     def sample(self, seed: int) -> Sample:
-        keys = {**self._keys, "seed": seed}
+        keys = {**self._keys, "seed": seed, **level_key(self._levels[seed % len(self._levels)])}
         sample = Sample(keys, self._host.prompt(keys))
         self._handed_out.pop(sample.text, None)
         self._handed_out[sample.text] = sample

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from deskwork.adapters.rows import Row, Tasks, instances
+from deskwork.adapters.rows import Row, Tasks, instances, reset_keys
 from deskwork.core import SYSTEM_PROMPT, Split
+from deskwork.core.levels import Levels
 from deskwork.rollouts.environments import host_at
 
 BUILDERS = "prompt_dataset or episode_dataset"
@@ -18,12 +19,13 @@ def prompt_rows(
     split: Split = "train",
     data: str | None = None,
     first_seed: int = 0,
+    level: Levels = None,
     env_url: str | None = None,
 ) -> Iterator[Row]:
     """Chat prompts of one-reply tasks, for `reward_function`. The tasks take turns."""
     host = host_at(env_url)
-    for keys, _ in instances(host, tasks, size, split, data, first_seed):
-        yield {"prompt": host.prompt(keys).messages(), **keys}
+    for keys, _ in instances(host, tasks, size, split, data, first_seed, level):
+        yield {"prompt": host.prompt(reset_keys(keys)).messages(), **keys}
 
 
 def episode_rows(
@@ -33,11 +35,12 @@ def episode_rows(
     split: Split = "train",
     data: str | None = None,
     first_seed: int = 0,
+    level: Levels = None,
     env_url: str | None = None,
     system: str = SYSTEM_PROMPT,
 ) -> Iterator[Row]:
     """Rows for `rollout_func` and `environment_factory`, which add the first observation."""
-    for keys, family in instances(host_at(env_url), tasks, size, split, data, first_seed):
+    for keys, family in instances(host_at(env_url), tasks, size, split, data, first_seed, level):
         prompt = [
             {"role": "system", "content": system, "instance": ""},
             # TRL gives `rollout_func` no column but the prompt. Chat templates ignore this key.

@@ -77,7 +77,7 @@ def environment_factory(
     Tasks of several families give a factory for each, which TRL picks by a row's `environment`.
     """
     host = host_at(env_url)
-    families = dict.fromkeys(seen.family for seen in first_looks(host, tasks, data=data))
+    families = dict.fromkeys(seen.family for seen in first_looks(host, tasks, None, data=data))
     factories = {family: _factory(host, family) for family in families}
     return factories if len(factories) > 1 else factories.popitem()[1]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
+from deskwork.adapters.rows import reset_keys
 from deskwork.adapters.transcript import ChatFormat, Message, Transcript, reply_text
 from deskwork.adapters.trl.patch import is_patched
 from deskwork.adapters.turns import is_over
@@ -22,7 +23,7 @@ class _Play:
         if isinstance(prompt, str) or not prompt[-1].get("instance"):
             raise InvalidRequestError("rollout_func needs a data set from episode_dataset.")
         self.env = env
-        self.result = env.reset(**json.loads(prompt[-1]["instance"]))
+        self.result = env.reset(**reset_keys(json.loads(prompt[-1]["instance"])))
         self.prompt = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
         self.prompt[-1]["content"] += self.result.observation.text
         self.transcript = Transcript(chat.opening(self.prompt))
