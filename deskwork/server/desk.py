@@ -44,6 +44,7 @@ from deskwork.store.entries import (
 logger = logging.getLogger("deskwork")
 
 _TRIES = 4
+_MOST_A_COMMIT = 2**20
 _RACED = "Other calls moved this session on at the same time. This step was not applied."
 
 
@@ -180,6 +181,8 @@ class Desk:
             episode = await self.sync.rebuild(parent, position, known)
         steps = [inherited_row(step) for step in stored.steps[: position + 1]]
         opening = Opening(episode.setup, source, steps, None, visitor or parent.visitor, parent)
+        if stored.input_size > _MOST_A_COMMIT:
+            opening.steps, opening.later_steps = steps[:1], steps[1:]
         branch = Session(episode)
         await self._seat(branch, episode, opening, new=True)
         return branch
@@ -289,6 +292,10 @@ class Desk:
             try:
                 opening.seat = self._seat_of(session, new)
                 number = await self._writer.write(opening)
+                for step in opening.later_steps:
+                    await self._writer.write(
+                        Advance(session.id, number or 0, opening.seat.expires, step)
+                    )
             except BaseException:
                 if not held:
                     self.sessions.remove(session)

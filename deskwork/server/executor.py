@@ -22,11 +22,13 @@ T = TypeVar("T")
 Clock = Callable[[], float]
 
 LARGE_BYTES = 2**14
+_HUGE_BYTES = 2**17
 _BYTES_A_MARK = 32
 _SLOW_SECONDS = 0.003
 _WARY_CALLS = 8
 _THREADS = 4
-_LONGEST_REST_SECONDS = 0.02
+_TURNS_A_STEP = 6
+_TURN_SECONDS = 0.002
 
 
 @dataclass(slots=True)
@@ -56,26 +58,25 @@ class _Pace:
             self.note(self.clock() - began)
 
 
-class _Lane(ThreadPoolExecutor):
-    """One thread, which rests after a slow call.
-
-    Parsing holds the interpreter. Without the rests, another session's step would wait for the next
-    parse at each of its own system calls.
-    """
+class _Lane:
+    """The thread for inputs of one class of size."""
 
     def __init__(self) -> None:
-        super().__init__(1, "deskwork-large")
-        self._rested_at = 0.0
+        self.thread = ThreadPoolExecutor(1, "deskwork-large")
+        self._queue = asyncio.Lock()
 
-    def run(self, call: Callable[..., T], *arguments: Any) -> T:
-        if (rest := self._rested_at - time.monotonic()) > 0:
-            time.sleep(rest)
-        began = time.thread_time()
-        try:
-            return call(*arguments)
-        finally:
-            if (spent := time.thread_time() - began) > _SLOW_SECONDS:
-                self._rested_at = time.monotonic() + min(spent, _LONGEST_REST_SECONDS)
+    async def run(self, call: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self.thread.submit(call))
+
+    async def run_after_others(self, call: Callable[[], T]) -> T:
+        """First let the loop finish the steps that it has begun.
+
+        Parsing holds the interpreter, so they would wait for another parse at each system call.
+        """
+        async with self._queue:
+            for _ in range(_TURNS_A_STEP):
+                await asyncio.sleep(_TURN_SECONDS)
+            return await self.run(call)
 
 
 class FamilyExecutor:
@@ -105,7 +106,8 @@ class FamilyExecutor:
         if size < LARGE_BYTES:
             return call(*arguments)
         lane = self._lanes[(size.bit_length() + 1) // 2]
-        return await asyncio.wrap_future(lane.submit(lane.run, call, *arguments))
+        run = lane.run if size < _HUGE_BYTES else lane.run_after_others
+        return await run(partial(call, *arguments))
 
     async def setup(
         self, launcher: Launcher, keys: Mapping[str, Any], default_seed: int | None = None
@@ -150,7 +152,7 @@ class FamilyExecutor:
         return await self._run(pace, size, partial(episode.attempt, action, verdict))
 
     def close(self) -> None:
-        for threads in (self._threads, *self._lanes.values()):
+        for threads in (self._threads, *(lane.thread for lane in self._lanes.values())):
             threads.shutdown(wait=False, cancel_futures=True)
         self._pool.close()
 

@@ -11,7 +11,8 @@ from websockets.frames import Frame
 _MOST_QUEUED = 1000
 _MOST_HEAD_BYTES = 2**16
 # One read can bring 256 kB. As tiny frames or requests, that takes half a second to parse.
-_SLICE_BYTES = 2**13
+_HTTP_SLICE = 2**13
+_SOCKET_SLICE = 2**11
 _TURN_SECONDS = 0.001
 _SERVICE_RESTART = 1012
 
@@ -29,9 +30,9 @@ class HttpProtocol(HttpToolsProtocol):
         super().on_headers_complete()
 
     def data_received(self, data: bytes) -> None:
-        for start in range(0, len(data), _SLICE_BYTES):
+        for start in range(0, len(data), _HTTP_SLICE):
             if not self.transport.is_closing() and self.transport.get_protocol() is self:
-                self._parse(data[start : start + _SLICE_BYTES])
+                self._parse(data[start : start + _HTTP_SLICE])
 
     def _parse(self, data: bytes) -> None:
         super().data_received(data)
@@ -53,12 +54,12 @@ class SocketProtocol(WebSocketsSansIOProtocol):
 
     _answering = False
     _leaving = False
-    _unparsed = b""
     _held_back = False
     _next_slice: asyncio.Handle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
+        self._unparsed = bytearray()
         # Or uvicorn would pause and resume the transport around every message.
         self.read_paused = True
 
@@ -117,12 +118,12 @@ class SocketProtocol(WebSocketsSansIOProtocol):
             self._next_slice = None
         stop = time.perf_counter() + _TURN_SECONDS
         while self._unparsed and not self._is_behind() and not self.transport.is_closing():
-            data, self._unparsed = self._unparsed[:_SLICE_BYTES], self._unparsed[_SLICE_BYTES:]
-            super().data_received(data)
+            super().data_received(bytes(self._unparsed[:_SOCKET_SLICE]))
+            del self._unparsed[:_SOCKET_SLICE]
             if time.perf_counter() > stop:
                 break
         if self.transport.is_closing():
-            self._unparsed = b""
+            self._unparsed.clear()
             return
         behind = self._is_behind()
         if self._unparsed and not behind:

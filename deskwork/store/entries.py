@@ -42,6 +42,8 @@ class Opening:
     parent: EpisodeRecord | None = None
     session_id: str | None = None
     """For an episode that names a session without holding a seat in it."""
+    later_steps: Sequence[StepRow] = ()
+    """Of a large fork. They follow as an `Advance` each, so that no one commit takes long."""
 
     def row(self) -> tuple[Any, ...]:
         setup, data, parent = self.setup, self.setup.data, self.parent
@@ -60,7 +62,7 @@ class Opening:
             self.visitor,
             bool(parent and parent.assisted),
             parent.number if parent else None,
-            len(self.steps) - 1 if parent else None,
+            len(self.steps) + len(self.later_steps) - 1 if parent else None,
             setup.task.level,
         )
 

@@ -135,6 +135,16 @@ def test_a_fork_goes_its_own_way_from_any_step(pair):
     assert (record.parent, record.forked_at, len(record.steps)) == (1, 1, 6)
 
 
+def test_a_fork_of_megabytes_is_whole_on_another_replica(pair):
+    named, script = pair[0].open(**KEYS), [{"text": letter * 400_000} for letter in "abc"]
+    for action in script:
+        step(pair[0], named, action)
+    branch = pair[0].post("/fork", {"session_id": named}).json()["metadata"]["session_id"]
+    assert step(pair[1], branch, LOOK) == unbroken([*script, LOOK])[-1]
+    record = pair[1].desk.journal.read(2)
+    assert (record.forked_at, [each.input for each in record.steps[1:]]) == (3, [*script, LOOK])
+
+
 def test_a_fork_of_an_assisted_episode_is_assisted(pair):
     named = {"session_id": pair[0].open()}
     pair[1].post("/fork", named)
