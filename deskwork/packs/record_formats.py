@@ -113,7 +113,9 @@ def csv_rows(name: str, text: TextIO) -> Iterator[Record]:
     # CourtListener has escaped quotes since 2025, which the first rows may not show.
     bulk = COURTLISTENER.search(name)
     known = {"escapechar": "\\" if bulk[1] >= "2025" else None, "delimiter": ","} if bulk else {}
-    reader = csv_reader(chain(start, text), "".join(start), **known)
+    # A leading space belongs to a text, unless the header has them too.
+    padded = any(", " in line for line in start[:1])
+    reader = csv_reader(chain(start, text), "".join(start), skipinitialspace=padded, **known)
     header: list[str] = []
     while True:
         where = f"{name}, line {reader.line_num + 1}"

@@ -132,6 +132,11 @@ def test_a_corpus_may_name_its_encoding(tmp_path, name):
     assert next(FileReaders("cp1251").records(tmp_path / name)).content == {"text": "суд"}
 
 
+def test_a_csv_cell_keeps_its_leading_space_unless_the_file_is_padded(read):
+    assert read("a.csv", "a,b\n1, x\n")[0].content == {"a": "1", "b": " x"}
+    assert read("a.csv", "a, b\n1, x\n")[0].content == {"a": "1", "b": "x"}
+
+
 def test_a_bad_csv_row_spoils_only_itself(read):
     found = read("a.csv", 'id,text\n1,"a\nb"\n2\n\n3,"c"d\n4,e\n')
     assert [(record.where[-1], record.content) for record in found] == [
