@@ -2,7 +2,7 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _MOST_TASKS = 40
 
 
+def _other(meaning: str, **limits: Any) -> Any:
+    return typer.Option(help=meaning, rich_help_panel="Another OpenEnv server", **limits)
+
+
 def evaluate(
     context: typer.Context,
     task: flags.TaskFlag = None,
@@ -27,6 +31,14 @@ def evaluate(
     level: flags.LevelFlag = None,
     data: flags.DataFlag = None,
     env_url: flags.EnvUrlFlag = None,
+    reset: Annotated[
+        list[str] | None,
+        _other("A task's reset keys. Default: those that it lists.", metavar="JSON"),
+    ] = None,
+    rewards: Annotated[
+        Literal["last", "sum"] | None, _other("How an episode is scored, if it does not say.")
+    ] = None,
+    max_steps: Annotated[int, _other("Ends an episode that it does not.", min=1)] = 30,
     model: flags.ModelFlag = None,
     base_url: flags.BaseUrlFlag = None,
     temperature: flags.TemperatureFlag = 0,
@@ -51,7 +63,9 @@ def evaluate(
 ) -> None:
     """Score a model. Run again, it goes on where it stopped and retries what failed."""
     from deskwork import evaluation
+    from deskwork.cli.other_server import other_server, resets_on
     from deskwork.evaluation import recording
+    from deskwork.evaluation.any_server import evaluate_on
     from deskwork.evaluation.folder import REPORT
 
     if policy and model:
@@ -63,24 +77,48 @@ def evaluate(
     if table:
         # A damaged table should show now, and not after the run.
         read_table(table)
-    plan = evaluation.Plan.of(
-        ",".join(task or ["all"]),
-        episodes,
-        split=split,
-        level=level,
-        data=data,
-        repeats=repeats,
-        seed=seed,
-        launcher=launcher,
-        on_server=env_url is not None,
-    )
-    name = agent if isinstance(agent, str) else agent.model
-    out = out or flags.default_folder(name)
-    with flags.cluster_at(ray) as workers:
-        running = evaluation.evaluate(
-            agent, plan, out, concurrency=concurrency, env_url=env_url, scale=scale, workers=workers
+    out = out or flags.default_folder(agent if isinstance(agent, str) else agent.model)
+    if server := other_server(env_url, by_keys=bool(reset)):
+        ours = {
+            "--policy": policy,
+            "--level": level,
+            "--data": data,
+            "--ray": ray,
+            "--record": table,
+        }
+        if unfit := [flag for flag, given in ours.items() if given]:
+            raise typer.BadParameter(f"{unfit[0]} needs a Deskwork server, and no --reset.")
+        assert not isinstance(agent, str)
+        resets, seeds = resets_on(server, reset, task), range(seed, seed + episodes)
+        limits: dict[str, Any] = {"max_steps": max_steps, "concurrency": concurrency}
+        summary = asyncio.run(
+            evaluate_on(
+                server, agent, resets, seeds, out, repeats=repeats, counting=rewards, **limits
+            )
         )
-        summary = asyncio.run(running)
+    else:
+        plan = evaluation.Plan.of(
+            ",".join(task or ["all"]),
+            episodes,
+            split=split,
+            level=level,
+            data=data,
+            repeats=repeats,
+            seed=seed,
+            launcher=launcher,
+            on_server=env_url is not None,
+        )
+        with flags.cluster_at(ray) as workers:
+            running = evaluation.evaluate(
+                agent,
+                plan,
+                out,
+                concurrency=concurrency,
+                env_url=env_url,
+                scale=scale,
+                workers=workers,
+            )
+            summary = asyncio.run(running)
     if as_json:
         print_json(summary)
     else:

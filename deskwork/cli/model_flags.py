@@ -37,7 +37,7 @@ SplitFlag = Annotated[Split, _flag(_TASKS, "Splits hold disjoint instances.")]
 SeedFlag = Annotated[int, _flag(_TASKS, "The first seed.", min=0)]
 LevelFlag = Annotated[str | None, _flag(_TASKS, "1 to 5, or a range such as 1-3. Default: 3.")]
 DataFlag = Annotated[str | None, _flag(_TASKS, "An imported data pack.")]
-EnvUrlFlag = Annotated[str | None, _flag(_TASKS, "A Deskwork server. Default: play in process.")]
+EnvUrlFlag = Annotated[str | None, _flag(_TASKS, "A server to play on. Default: play in process.")]
 FixedFlag = Annotated[bool, _flag(_TASKS, "Also take the fixed tasks.", "--include-fixed")]
 RayFlag = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")

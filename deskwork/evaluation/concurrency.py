@@ -15,20 +15,34 @@ from contextlib import aclosing
 from functools import partial
 from itertools import chain, islice
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from deskwork.core import Workers
-from deskwork.evaluation.player import Player
 from deskwork.evaluation.results import EpisodeResult, Failure
 from deskwork.packs.progress import progress_bar
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
-_OUTAGES = ("model_error", "request_refused", "connection_lost", "timeout", "unauthorized")
+_OUTAGES = (
+    "model_error",
+    "request_refused",
+    "connection_lost",
+    "timeout",
+    "unauthorized",
+    "server_error",
+    "server_full",
+)
 _OUTAGES_IN_A_ROW = 8
 _HOPELESS = ("model_access", "request_unsupported")
 NOT_TRIED = "Not tried."
+
+
+class Plays(Protocol):
+    async def play(self, planned: EpisodeResult) -> EpisodeResult:
+        """A failure comes back as a failed episode."""
+
+    async def close(self) -> None: ...
 
 
 async def as_finished(
@@ -60,7 +74,7 @@ def batches(items: Iterable[ItemT], size: int) -> Iterator[list[ItemT]]:
 class Fuse:
     """Stops trying when a retry cannot help, or a service is down. The rest fail at once."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Plays) -> None:
         self._player = player
         self._outages = 0
         self._answered = False
@@ -84,7 +98,7 @@ class Fuse:
 
 
 async def play_all(
-    player: Player,
+    player: Plays,
     planned: Sequence[EpisodeResult],
     keep: Callable[[EpisodeResult], None],
     concurrency: int,
@@ -115,7 +129,7 @@ async def play_all(
         keep(await fuse.play(untried))
 
 
-def _play_batch(player: Player, batch: list[EpisodeResult]) -> list[EpisodeResult]:
+def _play_batch(player: Plays, batch: list[EpisodeResult]) -> list[EpisodeResult]:
     async def play() -> list[EpisodeResult]:
         try:
             return await asyncio.gather(*map(player.play, batch))

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from deskwork.core.errors import ChangedError, InvalidRequestError
 from deskwork.evaluation.files import check_format, locked, replacing, write_text
 from deskwork.evaluation.results import FORMAT, EpisodeKey, EpisodeResult
-from deskwork.launcher import Launcher
+from deskwork.launcher import Launcher, home_launcher
 
 EPISODES = "episodes.jsonl"
 SETTINGS = "run.json"
@@ -42,7 +42,9 @@ class RunFolder:
         if file.read(1) not in (b"\n", b""):
             file.write(b"\n")
 
-    def pending(self, planned: Sequence[EpisodeResult], launcher: Launcher) -> list[EpisodeResult]:
+    def pending(
+        self, planned: Sequence[EpisodeResult], launcher: Launcher | None = None
+    ) -> list[EpisodeResult]:
         """Those that have no score yet, and those whose stored replies must be scored again.
 
         One mean never mixes two versions of a task's scores or instances.
@@ -79,11 +81,15 @@ class RunFolder:
             tidied.writelines(map(self._line, self.results))
             self._file.close()
 
-    def _rescored(self, stored: EpisodeResult, now: EpisodeResult, launcher: Launcher) -> bool:
+    def _rescored(
+        self, stored: EpisodeResult, now: EpisodeResult, launcher: Launcher | None
+    ) -> bool:
         if (stored.family_version, stored.data_version) == (now.family_version, now.data_version):
             return False
         try:
-            return "scores" in stored.changes_in(launcher.setup(stored.reset_keys))
+            return "scores" in stored.changes_in(
+                (launcher or home_launcher()).setup(stored.reset_keys)
+            )
         except (ChangedError, InvalidRequestError) as error:
             raise ChangedError(
                 f"The task {stored.task_id} has changed since the episodes in {self.path} were "

@@ -25,12 +25,16 @@ def render_report(summary: Summary, run: Path, results: Sequence[EpisodeResult])
     )
     pages.filters |= {"score": score_text, "share": share_text, "span": span_text, "cut": _cut}
     scores = [r.score for r in results if r.score is not None and not r.structure_only]
-    counts = Counter(int(score * _BINS) for score in scores)
+    # Another server's rewards may have any range.
+    low, high = min([0, *scores]), max([1, *scores])
+    counts = Counter(min(_BINS - 1, int((s - low) / (high - low) * _BINS)) for s in scores)
     shown = [result.key for result in _telling(results)]
     episodes = {result.key: result for result in read_episodes(run) if result.key in shown}
     return pages.get_template("report.html.jinja").render(
         summary=summary,
         title=summary.settings.get("model") or summary.settings["policy"],
+        low=low,
+        high=high,
         histogram=[counts[index] for index in range(_BINS)],
         episodes=[episodes[key] for key in shown],
     )

@@ -1,6 +1,6 @@
 """An evaluation from end to end: play what the folder lacks, then sum it up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,11 +58,22 @@ async def evaluate(
             )
             _tell_progress(plan, pending, out)
         await play_all(player, pending, folder.keep, concurrency, workers)
-        folder.tidy(plan.episodes)
-        summary = summarise(folder.results.values(), settings, plan.notes)
-        if out is not None:
-            write_text(out / SUMMARY, summary.model_dump_json(indent=2))
-            write_text(out / REPORT, render_report(summary, out, list(folder.results.values())))
+        return conclude(folder, plan.episodes, settings, plan.notes, out)
+
+
+def conclude(
+    folder: RunFolder,
+    planned: Sequence[EpisodeResult],
+    settings: Mapping[str, Any],
+    notes: Sequence[str],
+    out: Path | None,
+) -> Summary:
+    """Sum up all that the folder holds, and write the summary and the report to `out`."""
+    folder.tidy(planned)
+    summary = summarise(folder.results.values(), settings, notes)
+    if out is not None:
+        write_text(out / SUMMARY, summary.model_dump_json(indent=2))
+        write_text(out / REPORT, render_report(summary, out, list(folder.results.values())))
     return summary
 
 

@@ -29,7 +29,10 @@ class Mean(BaseModel):
         estimate = Estimate.of(samples)
         if len(samples) == 1:
             return cls(mean=estimate.mean)
-        low, high = max(FLOOR, estimate.low), min(CEILING, estimate.high)
+        low, high = estimate.low, estimate.high
+        # Another server's rewards may have any range.
+        if min(samples) >= FLOOR and max(samples) <= CEILING:
+            low, high = max(FLOOR, low), min(CEILING, high)
         return cls(mean=estimate.mean, low=low, high=high)
 
 

@@ -1,0 +1,38 @@
+"""Native tool calls against a real llama.cpp server, whose `/v1` `LLAMA_URL` names."""
+
+import asyncio
+import os
+
+import pytest
+
+from deskwork import make
+from deskwork.rollouts import STOP, Conversation, LocalEnv, model, rollout
+from deskwork.rollouts.agent import ChatAgent
+from deskwork.rollouts.conversation import tools_of
+
+pytestmark = pytest.mark.llama
+
+
+@pytest.mark.parametrize("task", ["0", "task_easy", "cards/easy", "retrieval"])
+def test_a_native_call_is_made_read_and_answered(task):
+    # A small model calls a tool only when the server's grammar makes it.
+    params = {"tool_choice": "required", "repeat_penalty": 1.3}
+    url = os.environ["LLAMA_URL"]
+    agent = ChatAgent("any", url, None, 300, timeout=900, tools="native", params=params)
+    setup = make(task).setup
+    policy = model(agent, Conversation(tools_of(setup.family, setup.task)))
+
+    async def two_turns(trajectory):
+        return STOP if len(trajectory.moves) == 2 else await policy(trajectory)
+
+    async def played():
+        try:
+            return await rollout(two_turns, LocalEnv(), {"task_id": task, "seed": 0})
+        finally:
+            await agent.close()
+
+    trajectory = asyncio.run(played())
+    steps = zip(trajectory.moves, trajectory.results[1:], strict=True)
+    assert any(reply.tool_message and result.observation.last_action for reply, result in steps), (
+        trajectory.moves
+    )
