@@ -28,6 +28,7 @@ from deskwork.server.journal_writer import JournalWriter
 from deskwork.server.metrics import Metrics
 from deskwork.server.session_sync import OutdatedSessionError, SessionSync
 from deskwork.server.sessions import Session, Sessions
+from deskwork.server.wire import decode
 from deskwork.settings import Settings
 from deskwork.store import Journal
 from deskwork.store.entries import (
@@ -44,6 +45,7 @@ from deskwork.store.entries import (
 logger = logging.getLogger("deskwork")
 
 _TRIES = 4
+_MOST_DECODED_ON_THE_LOOP = 2**16
 _MOST_A_COMMIT = 2**20
 _RACED = "Other calls moved this session on at the same time. This step was not applied."
 
@@ -88,6 +90,12 @@ class Desk:
             self.executor.close()
             await self._writer.close()
             self.journal.close()
+
+    async def decode(self, message: bytes) -> Any:
+        """A caller's JSON, within the limits."""
+        if len(message) < _MOST_DECODED_ON_THE_LOOP:
+            return decode(message, self.settings)
+        return await self.executor.by_size(len(message), decode, message, self.settings)
 
     async def setup(self, keys: Mapping[str, Any], default_seed: int | None = None) -> Setup:
         return await self.executor.setup(self.launcher, keys, default_seed)

@@ -22,7 +22,7 @@ from deskwork.core.errors import (
     UnauthorizedError,
 )
 from deskwork.server.desk import Desk
-from deskwork.server.wire import as_object, check_size, decode, error_body
+from deskwork.server.wire import as_object, check_size, error_body
 
 
 class ForbiddenError(DeskworkError):
@@ -57,10 +57,8 @@ def route_path(scope: Scope) -> str:
 
 async def read_json(request: Request) -> Any:
     """The body, or None where it is empty."""
-    desk, body = desk_of(request), await request.body()
-    if not body.strip():
-        return None
-    return await desk.executor.by_size(len(body), decode, body, desk.settings)
+    body = await request.body()
+    return await desk_of(request).decode(body) if body.strip() else None
 
 
 async def read_object(request: Request) -> dict[str, Any]:

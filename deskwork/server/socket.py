@@ -25,7 +25,6 @@ from deskwork.server.http import route_path
 from deskwork.server.sessions import Session
 from deskwork.server.wire import (
     as_object,
-    decode,
     error_body,
     fork_body,
     read_at_step,
@@ -66,8 +65,7 @@ class Connection:
     async def answer(self, raw: bytes) -> dict[str, Any] | None:
         echo = {}
         try:
-            decoded = await self._desk.executor.by_size(len(raw), decode, raw, self._desk.settings)
-            message = as_object(decoded, "A message")
+            message = as_object(await self._desk.decode(raw), "A message")
             if "type" in message or "action" in message:
                 self._flat = "type" not in message
             given_id = message.pop("request_id", None)

@@ -12,6 +12,7 @@ from websockets.sync.client import connect
 from deskwork.core import Catalog, Episode, Setup, Transition
 from deskwork.packs import Packs
 from deskwork.server.executor import LARGE_BYTES, FamilyExecutor
+from deskwork.server.wire import decode
 
 from quiz import Judged, Quiz
 
@@ -79,6 +80,19 @@ def test_a_large_input_is_never_worked_on_by_the_event_loop(serve, judged):
         send(server, LARGE)
         send(server, "{" * 1000)
         assert set(on_the_loop) == {False}, send.__name__
+
+
+def test_a_megabyte_is_decoded_off_the_event_loop(server, monkeypatch):
+    loops = []
+
+    def watched(message, settings):
+        loops.extend([running_loop()] * (len(message) > 10**6))
+        return decode(message, settings)
+
+    monkeypatch.setattr("deskwork.server.desk.decode", watched)
+    for send in (over_http, over_a_socket, over_mcp, by_the_grader):
+        send(server, "x" * 10**6)
+    assert loops == [None] * 4
 
 
 def test_large_inputs_that_pile_up_hold_no_thread_from_smaller_ones():
