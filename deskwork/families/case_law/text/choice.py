@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # A long reply gives its choice as it opens or as it ends.
 _HEAD, _TAIL = 4000, 12_000
+_MOST_ROWS = 200
 _CONTEXT = 80
 # A reply that puts this many options forward is going through the list.
 _A_LIST = 3
@@ -91,7 +92,8 @@ def is_denied(text: str, start: int, end: int) -> bool:
 
 
 def stances(text: str, mentions: Iterable[Mention]) -> Iterator[Stance]:
-    for row in _rows(text, mentions):
+    rows = _rows(text, mentions)
+    for row in rows[:1] + rows[1:][-_MOST_ROWS:]:
         start, end = row[0].start, row[-1].end
         before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
         options = frozenset(mention.option for mention in row)
