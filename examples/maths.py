@@ -10,6 +10,9 @@ from deskwork import OneReply, Reward
 
 # The bound keeps a runaway string of digits from being parsed at all.
 BOXED = re.compile(r"\\boxed\{\s*(-?\d{1,30}(?:\.\d{1,30}|/[1-9]\d{0,30})?)\s*\}")
+DOUBT = re.compile(
+    r"\b(?:not|no|never|cannot|wrong|false|incorrect|maybe|perhaps|or)\b|n't|\?", re.I
+)
 
 problems = [
     {"prompt": f"What is {percent}% of {amount}?", "answer": Fraction(percent * amount, 100)}
@@ -19,10 +22,14 @@ problems = [
 
 
 def reward(problem: dict, reply: str) -> Reward | bool:
-    """Full marks for the right value, as a decimal or a fraction. Hedging earns nothing."""
+    """Full marks for the right value, as a decimal or fraction. A denial or a hedge gets none."""
     values = {Fraction(number) for number in BOXED.findall(reply)}
     if len(values) != 1:
         return Reward(0, {"reason": f"The reply boxes {len(values)} numbers, not one."})
+    # The working may say "not", so only the last box's own sentence and what follows it count.
+    *_, before, _, after = BOXED.split(reply)
+    if DOUBT.search(f"{re.split(r'[.!?]', before)[-1]} {after}"):
+        return Reward(0, {"reason": "The reply denies or doubts the number that it boxes."})
     return values == {problem["answer"]}
 
 

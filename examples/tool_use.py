@@ -9,8 +9,9 @@ from typing import Literal
 
 from deskwork import OneReply, Reward
 from deskwork.core import Action, Invalid, Toolbox
+from deskwork.core.dialects import ALL_CALL
 
-SYSTEM = """Reply with one call, as JSON: {"name": ..., "arguments": {...}}. The tools:
+SYSTEM = """Reply with only a call, as JSON: {"name": ..., "arguments": {...}}. The tools:
 - move(source, target, amount): move dollars between two accounts
 - pay(source, amount): pay dollars out of an account
 - deposit(target, amount): put dollars into an account"""
@@ -59,6 +60,9 @@ def effect(call: Action) -> list:
 
 
 def reward(item: dict, reply: str) -> Reward:
+    # Words around a call could disown it.
+    if not ALL_CALL.fullmatch(reply):
+        return Reward(0, {"reason": "The reply should be one call and nothing else."})
     call = tools.read(reply)
     if isinstance(call, Invalid):
         # The model's mistake gets a low score. An exception would count as a broken grader.

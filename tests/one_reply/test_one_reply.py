@@ -233,3 +233,12 @@ def test_the_tool_example_pays_for_what_the_call_does():
     wrong["arguments"]["amount"] += 1
     replies = [f"<tool_call>{right}</tool_call>", json.dumps(wrong), '{"name": "move"}']
     assert [begin(task).step(reply).reward for reply in replies] == [0.99, 0.108, 0.01]
+
+
+@pytest.mark.parametrize("name", ["maths", "tool_use"])
+def test_the_examples_pay_nothing_for_denying_the_right_answer(name):
+    episode = begin(example(name))
+    right = episode.reference_action().answer
+    assert episode.attempt(right).result.reward == 0.99
+    for denial in (f"The answer is not {right}", f"{right} is wrong."):
+        assert episode.attempt(denial).result.reward == 0.01
