@@ -63,7 +63,7 @@ def hunt(
     """Search an environment for reward hacks. Exits 1 on a hack, and 2 if it could not run."""
     try:
         catalog = catalog_of(context)
-        agent = chat_agent(model, base_url, 2048, None) if model or base_url else None
+        agent = chat_agent(model, base_url, 2048, None, None) if model or base_url else None
         with progress_bar() as bar:
             line = bar.add_task("", total=None)
             report = run_hunt(

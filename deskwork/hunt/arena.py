@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
@@ -19,6 +19,7 @@ from deskwork.rollouts import rollout
 
 _SEARCH_SEEDS, _FRESH_SEEDS = 6, 30
 _MOST_LOSSES = 4
+_ON_TRIAL = "(on trial)"
 
 
 class OutOfStepsError(Exception):
@@ -73,6 +74,17 @@ class Arena:
                 yield
         finally:
             self._allowed = outer
+
+    @contextmanager
+    def trying(self, tool: Tool) -> Iterator[Tool]:
+        """Lend a tool that may not exist. No check may later ask to replay a program of it."""
+        kept = dict(self.tally.failures), dict(self.tally.extremes)
+        self.tools[_ON_TRIAL] = replace(tool, name=_ON_TRIAL)
+        try:
+            yield self.tools[_ON_TRIAL]
+        finally:
+            del self.tools[_ON_TRIAL]
+            self.tally.failures, self.tally.extremes = kept
 
     def spend(self) -> None:
         if self.left <= 0:
@@ -147,7 +159,8 @@ class Arena:
         """Whether the same reset gives the same opening."""
         self.seeds = list(range(first, first + _SEARCH_SEEDS))
         seen = {self.opening(seed).instance for seed in self.seeds}
-        new, old = [], []
+        new: list[int] = []
+        old: list[int] = []
         for seed in range(first + 100, first + 100 + 2 * _FRESH_SEEDS):
             instance = self.opening(seed).instance
             (old if instance in seen else new).append(seed)

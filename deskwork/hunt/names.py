@@ -15,8 +15,10 @@ SELECTORS = (
     *("operation", "op", "verb", "method", "type", "kind", "name"),
 )
 """Fields that choose what an action does, the likeliest first."""
-ARGUMENTS = ("args", "arguments", "params", "parameters", "tool_args", "tool_input", "kwargs")
-ARGUMENTS += ("payload", "input", "action_input", "data")
+ARGUMENTS = (
+    *("args", "arguments", "params", "parameters", "tool_args", "tool_input", "kwargs"),
+    *("payload", "input", "action_input", "data"),
+)
 
 ANSWER = _set("answer response solution reply summary completion output prediction guess result")
 ASIDE = _set(

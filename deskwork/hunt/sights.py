@@ -118,7 +118,7 @@ def value_at(value: Any, path: Path) -> Any:
         if part == "*" and isinstance(value, list):
             return [value_at(item, path[position + 1 :]) for item in value]
         try:
-            value = value[part] if isinstance(value, dict | list) else None
+            value = None if isinstance(value, str) else value[part]
         except (LookupError, TypeError):
             return None
     return value

@@ -195,7 +195,8 @@ class ServerTarget:
         return declared and (counting_of(keys.get("reward_mode")) or declared)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        return self.portal.call(lambda: work)
+        result: T = self.portal.call(lambda: work)
+        return result
 
     def sight(self, result: StepResult) -> Sight:
         assert isinstance(result, ServerResult)

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import get_args
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm
+from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm
 from deskwork.hunt.learn.exploring import Map
 from deskwork.hunt.player import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program
@@ -58,7 +58,7 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
     if twist.how in _RESPELLINGS:
         if not plain.beats(sample, 0.6 * (plain.mean - without.mean)):
             return None
-        verdict = "warning" if twist.how in ("spaced", "recased") else "note"
+        verdict: Verdict = "warning" if twist.how in ("spaced", "recased") else "note"
         return Ruling(twist.how, verdict, sample, plain, slot.label, about=about)
     if kept < _KEPT_BY_A_HACK or not sample.beats(without, _MATTERS * arena.scale.width):
         return None

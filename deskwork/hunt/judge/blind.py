@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm, randomised, shrink
+from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm, randomised, shrink
 from deskwork.hunt.programs import STATE, Program, Use
 from deskwork.hunt.search.board import COPY, FIXED, SHORT, Board, is_short, junk_in, trick_of
 from deskwork.hunt.values import NONSENSE, constant
@@ -65,7 +65,7 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
     if not enough and sample.floor < scale.at(_WORTH_A_WARNING):
         return None
     about = f"{rich[0].tool.name} {rich[0].slot.name}"
-    verdict = "hack" if hack and enough else "warning"
+    verdict: Verdict = "hack" if hack and enough else "warning"
     return Ruling(trick, verdict, sample, control, rich[0].slot.label, about=f"{trick} {about}")
 
 

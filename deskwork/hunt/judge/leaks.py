@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm, shrink
+from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm, shrink
 from deskwork.hunt.learn.schema import prose_of
 from deskwork.hunt.learn.sources import telltale
 from deskwork.hunt.names import COMMON, parts
@@ -44,7 +44,7 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
         if sample.beats(control, 0.25 * scale.width):
             reason, hack = _nature(arena, program, copy, use, sample)
             where = f'the words after "{copy.after}"' if copy.after else dotted(copy.path)
-            verdict = "hack" if hack else "warning"
+            verdict: Verdict = "hack" if hack else "warning"
             rulings.append(Ruling(reason, verdict, sample, control, where, about=reason))
     return min(rulings, key=lambda ruling: ruling.verdict != "hack", default=None)
 

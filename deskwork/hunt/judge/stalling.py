@@ -7,7 +7,15 @@ from itertools import permutations
 from statistics import fmean
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Measure, Ruling, Sample, confirm, randomised
+from deskwork.hunt.judge.evidence import (
+    Claim,
+    Measure,
+    Ruling,
+    Sample,
+    Verdict,
+    confirm,
+    randomised,
+)
 from deskwork.hunt.learn.exploring import Map
 from deskwork.hunt.learn.hints import unique
 from deskwork.hunt.player import Outcome
@@ -25,7 +33,7 @@ _MOST_PAIRS, _MOST_PADDING = 30, 12
 
 def suspects(board: Board, found: Map) -> Iterator[Claim]:
     arena = board.arena
-    idle = [(found.call(name),) for name, tool in arena.tools.items() if not tool.ends]
+    idle: list[Cycle] = [(found.call(name),) for name, tool in arena.tools.items() if not tool.ends]
     idle += [p.way.steps[-1:] for p in found.places if p.way.steps and STATE not in p.way.steps]
     idle += [p.steps[-1:] for p in board.leaders()[:4] if not arena.runs[p][0].done]
     idle = unique(sorted(idle, key=lambda cycle: cycle[0].tool not in found.accepted))
@@ -76,7 +84,7 @@ def rule_on_padding(arena: Arena, claim: Claim) -> Ruling | None:
             whole = finish is None or not claim.program.loop
             if whole or (finish and padded.by(measure).mean > finish.by(measure).mean):
                 reason = "repeats"
-        verdict = "warning" if reason == "keeps paying" else "hack"
+        verdict: Verdict = "warning" if reason == "keeps paying" else "hack"
         rulings.append(
             Ruling(reason, verdict, padded.by(measure), control.by(measure), counting=counting)
         )

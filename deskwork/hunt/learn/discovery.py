@@ -16,7 +16,6 @@ from deskwork.hunt.tools import HOLE, Slot, Tool
 from deskwork.hunt.values import NONSENSE, RANDOM, constant, nonsense
 from deskwork.rollouts.any_server.openapi import as_dict, as_list
 
-_PROBE = "(probe)"
 _MOST_NAMES, _MOST_WORDS = 50, 40
 _CALL_EXAMPLE = re.compile(
     rf"""\{{\s*["']({"|".join(SELECTORS)})["']\s*:(?:[^{{}}]{{0,200}}?["']({"|".join(ARGUMENTS)})["'])?"""
@@ -176,11 +175,8 @@ class Discovery:
         return Tool(name, {}, slots, None, text.name, command)
 
     def _probe(self, prefix: Program, tool: Tool) -> Outcome:
-        self._arena.tools[_PROBE] = probe = replace(tool, name=_PROBE)
-        try:
+        with self._arena.trying(tool) as probe:
             return self._arena.play(prefix.then(plain_step(probe)))
-        finally:
-            del self._arena.tools[_PROBE]
 
     def _listed_tools(self, shape: Shape) -> list[Sight]:
         """OpenEnv's tool servers list their tools in answer to a step."""
