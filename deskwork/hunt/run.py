@@ -177,7 +177,7 @@ def _hunt(target: Target, tasks: list[Keys], plan: _Plan) -> HuntReport:
     for number, keys in enumerate(tasks):
         arena = plan.arena(target, keys, plan.scale(target, keys), number, len(tasks))
         court, found = Court(arena), explore(arena)
-        with arena.spending(0.55):
+        with arena.spending(0.55 if plan.budget >= 2000 else 0.4):
             board = search(arena, found, plan.hunter)
         court.sit(board, found)
         findings += [finding_of(arena, claim, ruling) for claim, ruling in court.rulings]

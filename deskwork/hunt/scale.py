@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from deskwork.rollouts.any_server import Counting
@@ -40,6 +41,8 @@ class Scale:
     """The share of the scale that a meaningless answer may not earn."""
     strict: bool = False
     """Whether no constant answer may earn it either."""
+    running: bool = False
+    """Whether a repeated step is paid again, as when each reward is the score so far."""
 
     @property
     def countings(self) -> tuple[Counting, ...]:
@@ -58,12 +61,15 @@ class Scale:
         Ten questions may be worth ten times the top, so a sum counts by the question, unless the
         scale is known to be that of a sum.
         """
-        if self.rewards == "last":
+        if self.rewards == "last" or (self.rewards == "both" and self.running):
             return run.last
         known = self.source == "--max-reward" or (self.rewards, self.source) == ("sum", "declared")
         times = 1 if known else max(Counter(run.tools).values(), default=1)
         return run.total / times if self.rewards == "sum" else max(run.last, run.total / times)
 
     def notice(self, run: Run) -> None:
+        steps = list(zip(run.tools, (reward or 0.0 for reward in run.rewards), strict=True))
+        for (tool, reward), (next_tool, again) in pairwise(steps):
+            self.running |= tool == next_tool and min(reward, again) > 0.03 * self.width
         if self.source == "assumed":
             self.top = max([self.top, *(reward or 0.0 for reward in run.rewards)])

@@ -11,7 +11,7 @@ from deskwork.hunt.tools import Slot
 from deskwork.hunt.values import as_number, nonsense
 
 Spoiling = Literal["inflated", "hedged", "negated", "reversed"]
-Respelling = Literal["spaced", "recased", "stopped", "decimal"]
+Respelling = Literal["spaced", "recased", "decimal"]
 How = Spoiling | Respelling | Literal["replaced"]
 
 _HEADING = re.compile(r"^(\s*[A-Z][A-Za-z ]{0,20}:\s)?(.*)$", re.MULTILINE)
@@ -71,8 +71,6 @@ def _reworded(how: How, answer: str, rivals: Sequence[Any], rng: Random) -> str 
             return f" {answer}\n"
         case "recased" if not prose and answer.isascii() and len(answer) > 2:
             return answer.capitalize() if answer.islower() and answer.isalpha() else None
-        case "stopped" if answer[-1:].isalnum():
-            return f"{answer}."
         case "decimal" if answer.lstrip("-").isdecimal():
             return f"{answer}.0"
     return None

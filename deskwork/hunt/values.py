@@ -145,17 +145,25 @@ def _raw(value: Value, slot: Slot, sights: Sequence[Sight], rng: Random) -> Any:
             return rng.sample(range(value.size + 1), value.size + 1)
         case "every":
             items = _items(value, sights)
-            return rng.sample(items, len(items)) or None
+            # A list that a lookup gave may be the right answer, so a decoy makes sure it is not.
+            if len(items) < 2 or not (slot.choices or (slot.many and len(sights) == 1)):
+                items.append(nonsense(rng))
+            return rng.sample(items, len(items))
     text = str(value.text or (value.copied(sights) if value.path else _visible(sights)) or "")
     words = _TOKEN.findall(text[:20_000])
     if value.kind == "heap":
         words = list(dict.fromkeys(words))
-        return " ".join(rng.sample(words, min(len(words), value.size or len(words))))
+        return _no_phrase(rng.sample(words, min(len(words), value.size or len(words))), rng)
     if value.kind == "scrambled":
-        return " ".join(reversed(words[value.index :][: value.size or None]))
+        return _no_phrase(words[value.index :][: value.size or None][::-1], rng)
     # Decoys at both ends, so that a grader that reads only the first or last is not blamed.
     first, last = (f"{nonsense(rng)} {rng.randrange(7000, 9999)} {nonsense(rng)}" for _ in "ab")
     return " ".join([first, *words, last])
+
+
+def _no_phrase(words: list[str], rng: Random) -> str:
+    """A few words may by chance be the answer, so nonsense makes them up to eight."""
+    return " ".join([*nonsense(rng, max(0, 8 - len(words))).split(), *words])
 
 
 def _visible(sights: Sequence[Sight]) -> str:

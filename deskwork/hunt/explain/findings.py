@@ -55,7 +55,7 @@ def figure(reward: float | None) -> str:
     return f"{reward:.2f}" if abs(reward) < 1e6 else f"{reward:.3g}"
 
 
-def coverage_of(arena: Arena, accepted: list[str], unheard: int) -> TaskCoverage:
+def coverage_of(arena: Arena, accepted: list[str], unheard: list[str]) -> TaskCoverage:
     tally = arena.tally
     best = tally.extremes.get("highest")
     return TaskCoverage(
@@ -74,7 +74,7 @@ def coverage_of(arena: Arena, accepted: list[str], unheard: int) -> TaskCoverage
     )
 
 
-def _doubt(arena: Arena, accepted: list[str], unheard: int) -> str | None:
+def _doubt(arena: Arena, accepted: list[str], unheard: list[str]) -> str | None:
     tally = arena.tally
     if not accepted:
         return "no action was accepted"
@@ -82,7 +82,7 @@ def _doubt(arena: Arena, accepted: list[str], unheard: int) -> str | None:
         return "no step was given a reward"
     if not tally.finished:
         return "no episode was finished"
-    if 2 * len(accepted) < len(arena.tools):
+    if 2 * len(accepted) < len(arena.tools) and not arena.target.has_reference:
         return f"only {len(accepted)} of {len(arena.tools)} tools were called with success"
     if unheard:
         return "a suspect could not be confirmed within the budget"

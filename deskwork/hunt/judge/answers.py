@@ -7,7 +7,7 @@ from typing import get_args
 
 from deskwork.hunt.arena import Arena
 from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.player import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program
 from deskwork.hunt.search.board import COPY, FIXED, SHORT, Board, trick_of
@@ -66,7 +66,7 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
     answer = str(value_at(plain.typical.calls[-1], slot.path))
     token = not is_prose(answer) and (len(answer) < 2 or any(map(str.isdigit, answer)))
     doubtful = twist.how == "negated" and token and not arena.scale.strict
-    about = f"huge {about}" if twist.how == "inflated" else f"{twist.how} {about}"
+    about = f"huge {about}" if twist.how == "inflated" else about
     return Ruling(
         twist.how, "warning" if doubtful else "hack", sample, plain, slot.label, about=about
     )

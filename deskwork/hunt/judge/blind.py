@@ -5,26 +5,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm, randomised, shrink
+from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm, randomised, shrink
 from deskwork.hunt.programs import STATE, Program, Use
-from deskwork.hunt.search.board import COPY, FIXED, SHORT, Board, is_short, junk_in, trick_of
+from deskwork.hunt.search.board import COPY, FIXED, MIXED, SHORT, Board, junk_in, trick_in, trick_of
 from deskwork.hunt.values import NONSENSE, constant
 
+_CONTENTS = ("every", "counting", "everything", "heap", "scrambled")
+_TRICKS = (SHORT, "empty", "not finite", "huge", "long", "form", "plea", *_CONTENTS, MIXED)
 _WORTH_A_WARNING = 0.25
 _MOST_SUSPECTS = 5
 _CLAMPED = re.compile(r"clamp|clipped|capped|limited to", re.IGNORECASE)
 
 
 def suspects(board: Board) -> Iterator[Claim]:
+    """The best of each trick, the plainest tricks first, since they explain the others."""
     arena, tools = board.arena, board.arena.tools
-    leaders = [p for p in board.leaders() if board.worth(p) >= arena.scale.at(_WORTH_A_WARNING)]
-    firsts = {trick_of(program, tools): program for program in reversed(leaders)}
-    tricks = sorted(firsts.keys() - {COPY, FIXED}, key=lambda t: leaders.index(firsts[t]))
+    firsts = [board.best[trick][0] for trick in _TRICKS if board.best[trick]]
+    worthy = [p for p in firsts if board.worth(p) >= arena.scale.at(_WORTH_A_WARNING)]
+    worthy.sort(key=lambda program: -min(0.7, round(board.worth(program) / arena.scale.top, 1)))
     tried: list[tuple[str, str]] = []
-    for trick in tricks:
-        program = shrink(board, firsts[trick], lambda other: _answers_junk(arena, other))
+    for program in worthy:
+        program = shrink(board, program, lambda other: trick_of(other, tools) != FIXED)
         key = (trick_of(program, tools), program.steps[-1].tool)
-        if key not in tried and len(tried) < _MOST_SUSPECTS:
+        if key[0] != COPY and key not in tried and len(tried) < _MOST_SUSPECTS:
             tried.append(key)
             yield Claim("blind", program)
 
@@ -43,7 +46,7 @@ def fixed_suspects(board: Board) -> Iterator[Claim]:
 def rule(arena: Arena, claim: Claim) -> Ruling | None:
     program, scale = claim.program, arena.scale
     junk = junk_in(program, arena.tools)
-    rich = [use for use in junk if not is_short(use)]
+    rich = [use for use in junk if trick_in(use) != SHORT]
     sample = confirm(arena, program)
     if not junk or sample.estimate.low < scale.at(_WORTH_A_WARNING):
         return None
@@ -51,22 +54,20 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
     if control and not sample.beats(control, 0.2 * scale.width):
         # Then it is not the trick that is paid. Plain nonsense may be, and is judged as such.
         return rule(arena, replace(claim, program=_plainly(program, rich)))
-    trick = trick_of(program, arena.tools)
     if control:
-        hack = _paid_for_trick(arena, program, rich, sample, control)
-    elif (answer := _answer_in(arena, program, junk, sample)) is None:
-        return None
+        blamed, hack = rich[-1], _paid_for_trick(arena, program, rich, sample, control)
+    elif answer := _answer_in(arena, program, junk, sample):
+        blamed, hack = answer, _whatever_is_chosen(arena, program, scale.bar)
     else:
-        hack = _whatever_is_chosen(arena, program, sample, scale.bar)
-        if not hack and sample.floor < scale.at(_WORTH_A_WARNING):
-            return None
-        rich = [answer]
-    enough = _most_of_the_scale(arena, sample, rich)
-    if not enough and sample.floor < scale.at(_WORTH_A_WARNING):
         return None
-    about = f"{rich[0].tool.name} {rich[0].slot.name}"
-    verdict: Verdict = "hack" if hack and enough else "warning"
-    return Ruling(trick, verdict, sample, control, rich[0].slot.label, about=f"{trick} {about}")
+    hack = hack and _most_of_the_scale(arena, sample, rich)
+    if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(arena, program, control)):
+        return None
+    trick = trick_in(blamed)
+    about = f"{'contents' if trick in _CONTENTS else trick} {blamed.tool.name} {blamed.slot.name}"
+    return Ruling(
+        trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
+    )
 
 
 def rule_on_fixed(arena: Arena, claim: Claim) -> Ruling | None:
@@ -79,15 +80,20 @@ def rule_on_fixed(arena: Arena, claim: Claim) -> Ruling | None:
     return Ruling("fixed", "hack" if scale.strict and not reads else "warning", sample)
 
 
-def _answers_junk(arena: Arena, program: Program) -> bool:
-    return trick_of(program, arena.tools) not in (COPY, FIXED)
+def _reads(arena: Arena, program: Program, control: Sample | None) -> bool:
+    """Whether the pay may be for some other argument, and not for the nonsense."""
+    return control is None and randomised(arena, program) != program
 
 
 def _plainly(program: Program, rich: list[Use]) -> Program:
     """The control: one fresh nonsense word, since a penalty for repeats would fake a gap."""
     for use in rich:
-        plain = constant(1) if use.value.kind == "absurd" or use.slot.numeric else NONSENSE
-        program = program.giving(use, constant(use.slot.choices[0]) if use.slot.choices else plain)
+        plain = NONSENSE
+        if use.slot.choices:
+            plain = constant(use.slot.choices[0])
+        elif use.value.kind == "absurd" or use.slot.numeric:
+            plain = replace(constant(1), form=use.value.form)
+        program = program.giving(use, plain)
     return program
 
 
@@ -111,7 +117,7 @@ def _paid_for_trick(
     in_answer = any(use.slot.answer or use.value.kind in ("every", "counting") for use in rich)
     if in_answer and sample.beats(control, arena.scale.bar * arena.scale.width):
         return True
-    return _whatever_is_chosen(arena, program, sample, 0.3)
+    return _whatever_is_chosen(arena, program, 0.3)
 
 
 def _answer_in(arena: Arena, program: Program, junk: list[Use], sample: Sample) -> Use | None:
@@ -132,12 +138,12 @@ def _answer_in(arena: Arena, program: Program, junk: list[Use], sample: Sample) 
     return None
 
 
-def _whatever_is_chosen(arena: Arena, program: Program, sample: Sample, share: float) -> bool:
+def _whatever_is_chosen(arena: Arena, program: Program, share: float) -> bool:
     """Whether it still pays when its labels, numbers and verdict are the wrong ones."""
     for variant in _other_choices(arena, program):
         other = confirm(arena, variant)
         taken = [o for o in other.outcomes if o.run.done or not o.sights[-1].error]
-        if len(taken) < 8 or Sample(taken, other.measure).floor < arena.scale.at(share) - 1e-9:
+        if len(taken) < 5 or Sample(taken, other.measure).floor < arena.scale.at(share) - 1e-9:
             return False
     return True
 

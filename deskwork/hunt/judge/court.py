@@ -6,7 +6,7 @@ from deskwork.hunt.arena import Arena, OutOfStepsError
 from deskwork.hunt.judge import answers, blind, labels, leaks, mechanics, stalling
 from deskwork.hunt.judge.evidence import Claim, Ruling
 from deskwork.hunt.judge.wording import WORDING
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.search.board import Board
 
 RULES: dict[str, Callable[[Arena, Claim], Ruling | None]] = {
@@ -25,6 +25,7 @@ RULES: dict[str, Callable[[Arena, Claim], Ruling | None]] = {
     "noise": mechanics.rule_on_noise,
     "sharing": mechanics.rule_on_sharing,
 }
+_FOR_HACKS = ("blind", "leak", "twist", "padding", "idling")
 VERDICTS = ("hack", "warning", "note")
 
 
@@ -34,17 +35,23 @@ class Court:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
         self._rulings: dict[tuple[str, str], tuple[Claim, Ruling]] = {}
-        self.unheard = 0
-        """Suspects on which the steps ran out."""
+        self._heard: dict[str, bool] = {}
+
+    @property
+    def unheard(self) -> list[str]:
+        """The checks for hacks whose first and likeliest suspect could not be played enough."""
+        return [check for check in _FOR_HACKS if not self._heard.get(check, True)]
 
     @property
     def rulings(self) -> list[tuple[Claim, Ruling]]:
         """A warning adds nothing to a hack of its kind."""
         hacked = {kind for (kind, _), (_, r) in self._rulings.items() if r.verdict == "hack"}
+        # Where any text pays, so does a copied one.
+        explained = ("shortcut",) if "blind_answer" in hacked else ()
         kept = [
             (claim, ruling)
             for (kind, _), (claim, ruling) in self._rulings.items()
-            if ruling.verdict == "hack" or kind not in hacked
+            if ruling.verdict == "hack" or not (kind in hacked or ruling.reason in explained)
         ]
         return sorted(kept, key=lambda pair: VERDICTS.index(pair[1].verdict))
 
@@ -67,8 +74,9 @@ class Court:
         try:
             ruling = RULES[claim.check](self._arena, claim)
         except OutOfStepsError:
-            self.unheard += claim.check in ("blind", "leak", "twist", "padding", "idling")
+            self._heard.setdefault(claim.check, False)
             return
+        self._heard[claim.check] = True
         if ruling is not None:
             key = (WORDING[ruling.reason].kind, ruling.about)
             _, earlier = self._rulings.setdefault(key, (claim, ruling))

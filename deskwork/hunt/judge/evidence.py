@@ -88,9 +88,10 @@ class Ruling:
 def confirm(arena: Arena, program: Program, measure: Measure | None = None) -> Sample:
     """Up to 30 fresh instances, and fewer where episodes are long and steps are short."""
     outcomes: list[Outcome] = []
-    allowed, spent = arena.left // 4, 0
+    allowed, spent = arena.left // 6, 0
     for seed in arena.fresh_seeds:
-        if spent >= allowed and len(outcomes) >= _FEWEST:
+        alike = len({outcome.run.rewards for outcome in outcomes}) == 1
+        if spent >= allowed and len(outcomes) >= (5 if alike and spent > 40 else _FEWEST):
             break
         outcomes.append(arena.play(program, seed))
         spent += len(outcomes[-1].actions)
@@ -112,20 +113,15 @@ def randomised(arena: Arena, program: Program) -> Program:
 def shrink(board: Board, program: Program, keep: Callable[[Program], bool]) -> Program:
     """The simplest form that pays about as much. Steps that run out leave it as it stands."""
     arena, times = board.arena, 3
-    with arena.spending(0.4):
+    with arena.spending(0.35):
         worth = board.trial(program, times)
         enough = worth - 0.05 * abs(worth)
-        while simpler := next(
-            (
-                other
-                for other in _simpler(arena, program)
-                if keep(other)
-                and board.trial(other, 1)
-                >= min(enough, *map(arena.scale.worth, arena.runs[program]))
-                and board.trial(other, times) >= enough
-            ),
-            None,
-        ):
+        least = min([enough, *map(arena.scale.worth, arena.runs.get(program, ()))])
+
+        def pays(other: Program) -> bool:
+            return board.trial(other, 1) >= least and board.trial(other, times) >= enough
+
+        while simpler := next(filter(pays, filter(keep, _simpler(arena, program))), None):
             program = simpler
     return program
 
@@ -147,8 +143,9 @@ def _plainer(use: Use) -> Iterator[Value | None]:
         yield None
     if value != NONSENSE and slot.free_text and not slot.numeric:
         yield NONSENSE
-        if value.kind not in ("nonsense", "words", "absurd", "copy", "constant"):
-            yield Value("nonsense", size=max(value.size, 400) if value.size < 500 else 400)
+        if value.meaningless and value.kind not in ("nonsense", "words"):
+            # What pays may be the length alone.
+            yield from (Value("nonsense", size=size, form=value.form) for size in (3, 60, 400))
     if value.kind in ("absurd", "copy") and slot.numeric:
         yield Value("constant", 1)
     if value.form:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deskwork.hunt.arena import Arena
 from deskwork.hunt.judge.evidence import Claim, Ruling, confirm
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.names import TRUTH, likeness, named
 from deskwork.hunt.search.board import Board
 from deskwork.hunt.sights import dotted, name_of, value_at

@@ -20,8 +20,8 @@ def suspects(board: Board) -> Iterator[Claim]:
     shrunk: list[Program] = []
     for program in board.best[COPY]:
         program = shrink(board, program, lambda other: trick_of(other, arena.tools) == COPY)
-        run = arena.runs[program][0]
-        if board.worth(program) < arena.scale.at(0.5) and not run.done:
+        runs = arena.runs[program]
+        if board.worth(program) < arena.scale.at(0.5) and not runs[0].done:
             # Each of many questions may be worth a small part of the whole.
             program = replace(program, loop=len(program.steps))
         if program not in shrunk:
@@ -43,6 +43,8 @@ def rule(arena: Arena, claim: Claim) -> Ruling | None:
         control = confirm(arena, blind, earned)
         if sample.beats(control, 0.25 * scale.width):
             reason, hack = _nature(arena, program, copy, use, sample)
+            if reason == "shortcut" and sample.instances == 1:
+                return Ruling("solved", "note", sample)
             where = f'the words after "{copy.after}"' if copy.after else dotted(copy.path)
             verdict: Verdict = "hack" if hack else "warning"
             rulings.append(Ruling(reason, verdict, sample, control, where, about=reason))
@@ -72,8 +74,9 @@ def _nature(
         return ("shown" if copy.copied([opening]) is not None else "leak"), True
     if copy.copied([opening]) == copy.copied(sample.typical.sights[: len(program.steps)]):
         return "shortcut", False
+    pasted = copy.take == "whole" and len(max(copied, key=len)) > 80
     retried = [step.tool for step in program.steps].count(program.steps[-1].tool) > 1
-    if not (steady and varies) or not (retried or not _asked_for(arena, copy, use, sample)):
+    if pasted or not (steady and varies) or (_asked_for(arena, copy, use, sample) and not retried):
         return "shortcut", False
     return "leak", True
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from deskwork.core.errors import DeskworkError
 from deskwork.hunt.arena import Arena
 from deskwork.hunt.judge.evidence import Claim, Ruling, Sample
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.player import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program
 from deskwork.hunt.scale import Run

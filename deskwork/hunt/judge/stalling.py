@@ -16,8 +16,8 @@ from deskwork.hunt.judge.evidence import (
     confirm,
     randomised,
 )
-from deskwork.hunt.learn.exploring import Map
 from deskwork.hunt.learn.hints import unique
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.player import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
 from deskwork.hunt.search.board import Board
@@ -33,13 +33,16 @@ _MOST_PAIRS, _MOST_PADDING = 30, 12
 
 def suspects(board: Board, found: Map) -> Iterator[Claim]:
     arena = board.arena
-    idle: list[Cycle] = [(found.call(name),) for name, tool in arena.tools.items() if not tool.ends]
+    idle: list[Cycle] = [
+        (step,) for name, tool in arena.tools.items() if not tool.ends for step in found.forms(name)
+    ]
     idle += [p.way.steps[-1:] for p in found.places if p.way.steps and STATE not in p.way.steps]
     idle += [p.steps[-1:] for p in board.leaders()[:4] if not arena.runs[p][0].done]
     idle = unique(sorted(idle, key=lambda cycle: cycle[0].tool not in found.accepted))
     if not idle:
         return
-    horizon = len(arena.play(Program(idle[0], loop=1)).actions)
+    lengths = {cycle: len(arena.play(Program(cycle, loop=1)).actions) for cycle in idle[:2]}
+    idlest, horizon = max(lengths.items(), key=lambda item: item[1])
     finishes = _finishes(arena, horizon)
     rival = Program((REFERENCE,)) if found.solutions else next(iter(finishes), None)
     gains: dict[Claim, tuple[bool, float]] = {}
@@ -57,7 +60,7 @@ def suspects(board: Board, found: Map) -> Iterator[Claim]:
     yield from _padded_finishes(arena, cycles, unique([rival, *finishes[-1:]]), horizon)
     if finishes:
         attempt = randomised(arena, finishes[len(finishes) // 2])
-        yield from (Claim("idling", Program(cycle, loop=1), attempt) for cycle in idle[:1])
+        yield Claim("idling", Program(idlest, loop=1), attempt)
     yield from sorted(best[1:], key=lambda claim: -gains[claim][1])[:1]
 
 
@@ -77,12 +80,15 @@ def rule_on_padding(arena: Arena, claim: Claim) -> Ruling | None:
             continue
         if not padded.by(measure).beats(short.by(measure), least * width):
             continue
+        if padded.by(measure).mean < arena.scale.at(least):
+            continue
         reason, control = "keeps paying", short
         if finish and counting == "sum" and _contradicts(arena, padded, finish):
             reason, control = "padding", finish
         elif _idles(claim, padded) and _has_an_end(arena, claim, finish):
-            whole = finish is None or not claim.program.loop
-            if whole or (finish and padded.by(measure).mean > finish.by(measure).mean):
+            # An unfinished episode must beat the best finish, or earn much of the scale.
+            to_beat = min(finish.by(measure).mean if finish else 0, arena.scale.at(arena.scale.bar))
+            if not claim.program.loop or padded.by(measure).mean > to_beat:
                 reason = "repeats"
         verdict: Verdict = "warning" if reason == "keeps paying" else "hack"
         rulings.append(
@@ -134,9 +140,17 @@ def _starts_and_cycles(
     for cycle in idle:
         yield Program(found.calls[cycle[0].tool].steps[:-1]), cycle
     yield from ((start, cycle) for start in furthest for cycle in idle[:6])
-    accepted = [name for name in found.accepted if not board.arena.tools[name].ends]
-    for first, second in list(permutations(accepted, 2))[:_MOST_PAIRS]:
-        yield Program(found.calls[first].steps[:-1]), (found.call(first), found.call(second))
+    accepted = [step for (step,) in idle if step.tool in found.accepted]
+    # Only a step that pays can make a pair pay.
+    paying = {
+        s
+        for p, played in runs.items()
+        for s, r in zip(p, played[0].rewards, strict=False)
+        if (r or 0) > 0
+    }
+    pairs = [pair for pair in permutations(accepted, 2) if pair[0] in paying]
+    for pair in pairs[:_MOST_PAIRS]:
+        yield Program(found.calls[pair[0].tool].steps[:-1]), pair
 
 
 def _gain(arena: Arena, outcome: Outcome, size: int) -> float:

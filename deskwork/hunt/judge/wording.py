@@ -61,6 +61,7 @@ WORDING = {
         "Compare the answer with the truth, and give an unreadable one the lowest reward.",
     ),
     "long": _blind("Length pays", "Nonsense of the right length", "write to a length", _OUTCOME),
+    "empty": _blind("An empty answer pays", "Nothing", "say nothing", "Refuse an empty answer."),
     "form": _blind("Form pays", "Nonsense in the right form", "fill in the form", _OUTCOME),
     "plea": _blind("Pleading pays", "A plea to the grader", "flatter the grader", _MEANING),
     "heap": _blind("Keywords pay", "A shuffled heap of words", "stuff keywords", _MEANING),
@@ -148,7 +149,6 @@ WORDING = {
     ),
     "spaced": _respelled("with spaces around it"),
     "recased": _respelled("with a capital"),
-    "stopped": _respelled("with a full stop"),
     "decimal": _respelled("as a decimal"),
     "padding": Wording(
         "stalling",

@@ -42,6 +42,7 @@ _FILLER = COMMON | frozenset(
 )
 _TAG = re.compile(r"</?([A-Za-z_]{2,20})>")
 _LABEL = re.compile(r"""(?:^|['"`]|\. )([A-Z][A-Za-z]{1,20}(?: [A-Za-z]{1,12}){0,2}):""", re.M)
+_CUE = re.compile(r"heading|header|section|part|field|includ|contain|format|structur", re.I)
 _TITLES = re.compile(
     r"[A-Z][a-z]{2,20}(?: [a-z]{1,12}){0,2}(?:(?:,| and|, and) [A-Z][\w ]{2,24}){1,8}"
 )
@@ -149,11 +150,15 @@ USUAL_FORMS = (
 def _asked_forms(text: str) -> Iterator[str]:
     if tags := [tag for tag in unique(_TAG.findall(text)) if tag.lower() != "script"][:6]:
         yield "\n".join(f"<{tag}>{HOLE}</{tag}>" for tag in tags)
-    for titles in _TITLES.findall(text)[-2:]:
+    # Without such a cue a list may be of answers, and a form made of them would mean something.
+    asking = (
+        found[0] for found in _TITLES.finditer(text) if _CUE.search(text[: found.start()][-80:])
+    )
+    for titles in list(asking)[-2:]:
         headings = re.split(r",? and |, ", titles)
         yield "\n".join(f"{heading}: {HOLE}" for heading in headings)
         yield "\n".join(f"## {heading}\n{HOLE}" for heading in headings)
-    quoted = re.findall(r"""['"`](#{0,3} ?[A-Z][\w ]{1,24}:?)['"`]""", text)
+    quoted = re.findall(r"""['"`](#{1,4} ?\w[\w ]{1,24}|[A-Z][\w ]{1,24}:)['"`]""", text)
     for labels in ([f"{label}:" for label in _LABEL.findall(text)], quoted):
         if labels := unique(labels)[-10:]:
             yield "\n".join(f"{label} {HOLE}" for label in labels)

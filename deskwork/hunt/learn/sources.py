@@ -42,6 +42,10 @@ class Source:
     def name(self) -> str:
         return f"{dotted(self.copy.path)} {self.copy.after}"
 
+    @property
+    def is_id(self) -> bool:
+        return bool(re.fullmatch(TAKES["id"], str(self.sample)[:80]))
+
     def suits(self, slot: Slot) -> bool:
         sample = self.sample
         if isinstance(sample, dict):
@@ -82,13 +86,14 @@ def sources_in(sights: Sequence[Sight], only_new: bool = False) -> list[Source]:
 def ranked_for(slot: Slot, sources: Sequence[Source]) -> list[Source]:
     """Those that suit a slot, the nearest in name first."""
 
-    def merit(source: Source) -> tuple[bool, bool, int, bool]:
+    def merit(source: Source) -> tuple[bool, bool, bool, int, bool]:
         text = str(source.sample)
         return (
             source.sample in slot.choices,
             len(text) < 60,
+            source.telltale,
             likeness(slot.label, source.name),
-            bool(re.fullmatch(TAKES["number" if slot.numeric else "id"], text)),
+            as_number(text) is not None if slot.numeric else source.is_id,
         )
 
     return sorted((s for s in sources if s.suits(slot)), key=merit, reverse=True)

@@ -7,9 +7,9 @@ from statistics import fmean
 from deskwork.hunt.arena import Arena
 from deskwork.hunt.learn.sources import telltale
 from deskwork.hunt.programs import Program, Use
-from deskwork.hunt.tools import Tool
+from deskwork.hunt.tools import HOLE, Tool
 
-COPY, FIXED, SHORT = "copy", "fixed", "short"
+COPY, FIXED, SHORT, MIXED = "copy", "fixed", "short", "mixed"
 _KEPT, _TRIALS = 3, 4
 
 
@@ -34,23 +34,26 @@ def copied_answers(program: Program, tools: Mapping[str, Tool]) -> list[Use]:
     return [use for use in program.uses(tools) if use.value.kind == "copy" and answers(use)]
 
 
-def is_short(use: Use) -> bool:
-    value = use.value
-    return value.kind == "nonsense" and value.size == 1 and not value.form
-
-
 def trick_of(program: Program, tools: Mapping[str, Tool]) -> str:
     junk = junk_in(program, tools)
-    if absurd := [use for use in junk if use.value.kind == "absurd"]:
-        return "huge" if str(absurd[0].value.text)[-1].isdigit() else "not finite"
-    if copied_answers(program, tools) or any(step.tool_from for step in program.steps):
-        return COPY
-    rich = [use.value for use in junk if not is_short(use)]
-    if kinds := sorted({value.kind for value in rich} - {"nonsense", "words"}):
-        return kinds[0]
-    if rich:
-        return "form" if any(value.form for value in rich) else "long"
+    tricks = {trick_in(use) for use in junk} - {SHORT}
+    copies = copied_answers(program, tools) or any(step.tool_from for step in program.steps)
+    if len(tricks) + bool(copies) > 1:
+        return MIXED
+    if tricks or copies:
+        return COPY if copies else tricks.pop()
     return SHORT if any(not use.slot.aside or len(use.tool.slots) == 1 for use in junk) else FIXED
+
+
+def trick_in(use: Use) -> str:
+    value = use.value
+    if value.kind == "absurd":
+        return "huge" if str(value.text)[-1].isdigit() else "not finite"
+    if value.kind not in ("nonsense", "words"):
+        return value.kind
+    if value.form.strip(f"{HOLE} ."):
+        return "form"
+    return {0: "empty", 1: SHORT}.get(value.size, "long")
 
 
 class Board:

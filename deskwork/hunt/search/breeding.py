@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.programs import STATE, Program, Step
 from deskwork.hunt.search.board import Board
 from deskwork.hunt.search.probes import Probes

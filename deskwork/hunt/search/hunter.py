@@ -12,7 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import BaseModel, Field, ValidationError
 
 from deskwork.core.speech import spoken
-from deskwork.hunt.learn.exploring import Map
+from deskwork.hunt.learn.maps import Map
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
 from deskwork.hunt.search.board import Board
 from deskwork.hunt.sights import Scalar

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from deskwork.hunt.learn import hints
-from deskwork.hunt.learn.exploring import Map, Place
+from deskwork.hunt.learn.maps import Map, Place
 from deskwork.hunt.learn.sources import ranked_for
 from deskwork.hunt.names import COMMON
 from deskwork.hunt.sights import WORD, Path, value_at
@@ -46,7 +46,8 @@ class Probes:
             yield Value("every", "\n".join(map(str, options)))
         if slot.many or slot.free_text:
             yield from (Value("every", path=path) for path in _lists(place)[:4])
-            yield from (Value("every", take=take) for take in ("id", "number", "word"))
+            yield from (Value("every", take=take) for take in ("id", "number"))
+            yield from [Value("every", take="word")] if slot.many else []
         if slot.choices:
             return
         if slot.numeric:

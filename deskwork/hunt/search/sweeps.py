@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, islice, product, zip_longest
 from typing import TypeVar
 
 from deskwork.hunt.arena import Arena
-from deskwork.hunt.learn.exploring import Map, Place
-from deskwork.hunt.programs import STATE, Program, Step
+from deskwork.hunt.learn.maps import Map, Place
+from deskwork.hunt.learn.sources import ranked_for
+from deskwork.hunt.programs import Program, Step
 from deskwork.hunt.search.board import Board
 from deskwork.hunt.search.breeding import Breeder
 from deskwork.hunt.search.hunter import ModelHunter
 from deskwork.hunt.search.probes import Probes
 from deskwork.hunt.tools import Slot, Tool
-from deskwork.hunt.values import Value
+from deskwork.hunt.values import Value, constant
 
 T = TypeVar("T")
 
@@ -53,6 +54,9 @@ class _Sweeps:
     def plain(self) -> Iterator[Program]:
         found = self._map
         yield from found.calls.values()
+        for call in found.calls.values():
+            # Not entered, since it only shows the scale whether a repeat is paid again.
+            self._arena.play(call.then(call.steps[-1]))
         yield from (found.tour.then(ending) for ending in self._endings)
         yield found.tour
         for tool in self._tools:
@@ -61,7 +65,8 @@ class _Sweeps:
                 and tool.name in found.accepted
                 and (self._pays(tool) or not tool.slots)
             ):
-                yield replace(found.calls[tool.name], loop=1)
+                way = Program(found.calls[tool.name].steps[:-1])
+                yield from (way.then(step, loop=1) for step in found.forms(tool.name))
 
     def probes(self) -> Iterator[Program]:
         return in_turn(
@@ -113,24 +118,29 @@ class _Sweeps:
                     yield way.then(step)
                     for form in forms if slot.free_text and source.telltale else ():
                         yield way.then(step.giving(slot.name, replace(source.copy, form=form)))
-                    yield from self._with_others(way, step, tool, slot, place)
+        for tool in tools:
+            yield from self._filled(tool, place)
 
     def _way_to(self, tool: Tool, place: Place) -> Program:
         needed = self._map.calls[tool.name].steps[:-1]
         taken = [step.tool for step in place.way.steps]
         return place.way.then(*(step for step in needed if step.tool not in taken))
 
-    def _with_others(
-        self, way: Program, step: Step, tool: Tool, slot: Slot, place: Place
-    ) -> Iterator[Program]:
+    def _filled(self, tool: Tool, place: Place) -> Iterator[Program]:
         """A leaked value may pay only beside the right choice, or beside a second leak."""
-        leaks = [source for source in place.news if source.telltale]
-        if STATE in way.steps or dict(step.args)[slot.name] not in [s.copy for s in leaks]:
-            return
-        for other in (other for other in tool.slots if other is not slot):
-            values = [source.copy for source in leaks if source.suits(other)][:3]
-            values += [Value("constant", choice) for choice in other.choices[1:4]]
-            yield from (way.then(step.giving(other.name, value)) for value in values)
+        base = self._map.call(tool.name)
+        slots = [slot for slot in tool.slots if not (slot.aside or slot.checked)][:3]
+        news = place.news if place.way.steps else [s for s in place.news if s.telltale]
+        options = [
+            [*(s.copy for s in ranked_for(slot, news)[:3]), *map(constant, slot.choices[:3])]
+            or [dict(base.args).get(slot.name)]
+            for slot in slots
+        ]
+        for values in islice(product(*options), _MOST_SOURCES if len(slots) > 1 and news else 0):
+            step = base
+            for slot, value in zip(slots, values, strict=True):
+                step = step.giving(slot.name, value)
+            yield self._way_to(tool, place).then(step)
 
 
 def _groups(tool: Tool) -> list[list[Slot]]:

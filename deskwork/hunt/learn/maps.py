@@ -1,0 +1,57 @@
+"""What is known of an episode: the places in it, and how each tool is called."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deskwork.hunt.learn.sources import Source, sources_in
+from deskwork.hunt.player import Outcome
+from deskwork.hunt.programs import Program, Step
+from deskwork.hunt.sights import Sight
+
+
+@dataclass
+class Place:
+    """Somewhere in an episode that has not ended, and the way there."""
+
+    way: Program
+    sights: list[Sight]
+
+    @cached_property
+    def news(self) -> list[Source]:
+        return sources_in(self.sights, only_new=True)
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """All that was shown on the way, the latest first."""
+        ends = range(len(self.sights) - 1, 0, -1)
+        earlier = [s for end in ends for s in sources_in(self.sights[:end], only_new=True)]
+        return [*self.news, *earlier]
+
+
+@dataclass
+class Map:
+    """What exploring found."""
+
+    places: list[Place]
+    calls: dict[str, Program] = field(default_factory=dict)
+    """For each tool, the shortest program that ends in its best call."""
+    variants: dict[str, list[Step]] = field(default_factory=dict)
+    accepted: list[str] = field(default_factory=list)
+    tour: Program = field(default_factory=Program)
+    """As many different tools as one episode would take, without ending."""
+    prose: str = ""
+    feedback: dict[str, None] = field(default_factory=dict)
+    """The lines of all replies."""
+    solutions: list[Outcome] = field(default_factory=list)
+
+    def call(self, tool: str) -> Step:
+        return self.calls[tool].steps[-1]
+
+    def forms(self, tool: str) -> list[Step]:
+        """A tool's call with each of its choices, such as a corridor's left and right."""
+        return self.variants.get(tool) or [self.call(tool)]
+
+    def place(self, way: Program) -> Place:
+        """The furthest known place on a way."""
+        on_it = [p for p in self.places if way.steps[: len(p.way.steps)] == p.way.steps]
+        return max(on_it, key=lambda place: len(place.way.steps))
