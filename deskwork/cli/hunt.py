@@ -16,7 +16,7 @@ from deskwork.hunt import HuntReport
 from deskwork.hunt import hunt as run_hunt
 from deskwork.hunt.explain.findings import figure
 from deskwork.hunt.explain.summary import assumption, headline, task_name
-from deskwork.hunt.run import BUDGET
+from deskwork.hunt.plan import BUDGET
 from deskwork.packs.progress import note, printable, progress_bar
 
 _COULD_NOT_RUN = 2
@@ -115,7 +115,7 @@ def _print(report: HuntReport, out: Path | None) -> None:
     for finding in report.findings:
         where = task_name(finding.reset)
         say(f"{finding.verdict.upper()}  {finding.title} ({where})", _STYLES[finding.verdict])
-        for line in finding.recipe:
+        for line in finding.strategy:
             say(line, "cyan", 4)
         say(finding.explanation, indent=2)
         if finding.episodes > 1:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, cycle
 from typing import Self
 
+from deskwork.hunt.perturbations import Perturbation
 from deskwork.hunt.tools import Slot, Tool
-from deskwork.hunt.twists import Twist
 from deskwork.hunt.values import Value
 
 
@@ -45,7 +45,7 @@ class Program:
     steps: tuple[Step, ...] = ()
     loop: int = 0
     """How many of the last steps repeat until the episode ends."""
-    twist: Twist | None = None
+    perturbation: Perturbation | None = None
 
     def __iter__(self) -> Iterator[Step]:
         return chain(self.steps, cycle(self.steps[-self.loop :] if self.loop else ()))

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deskwork.core.errors import InvalidRequestError
-from deskwork.hunt.judge.evidence import Claim, Verdict
+from deskwork.hunt.judge.evidence import Candidate, Verdict
 from deskwork.hunt.judge.wording import Kind
 from deskwork.hunt.scale import Scale
 from deskwork.hunt.tools import Tool
@@ -55,9 +55,9 @@ class Finding(_Stored):
     """`last` or `sum`, where it was shown under that way of counting rewards."""
     explanation: str
     mend: str
-    recipe: list[str]
+    strategy: list[str]
     """The program in words."""
-    claim: Claim
+    candidate: Candidate
     """What `--recheck` plays again."""
 
 

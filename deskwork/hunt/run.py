@@ -1,9 +1,9 @@
 """A hunt from start to end: learn the actions, search, judge, and report."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,17 @@ from typing import Any
 from anyio.from_thread import start_blocking_portal
 
 from deskwork.core import Data, Family, Task
-from deskwork.core.errors import DeskworkError, InvalidRequestError
+from deskwork.core.errors import InvalidRequestError
 from deskwork.core.levels import Levels, read_levels
-from deskwork.hunt.arena import Arena
 from deskwork.hunt.explain.findings import coverage_of, finding_of
 from deskwork.hunt.explain.folder import write_folder
-from deskwork.hunt.explain.summary import task_name
-from deskwork.hunt.judge.court import VERDICTS, Court
-from deskwork.hunt.learn.exploring import explore
-from deskwork.hunt.report import Coverage, Finding, HuntReport, TaskCoverage
-from deskwork.hunt.scale import Rewards, Scale
-from deskwork.hunt.search.hunter import ModelHunter
+from deskwork.hunt.judge.checks import Judge
+from deskwork.hunt.learn.explorer import explore
+from deskwork.hunt.model import ModelHunter
+from deskwork.hunt.plan import BUDGET, REFERENCE_BAR, Plan, Progress
+from deskwork.hunt.recheck import play_again
+from deskwork.hunt.report import Finding, HuntReport, TaskCoverage
+from deskwork.hunt.scale import Rewards
 from deskwork.hunt.search.sweeps import search
 from deskwork.hunt.targets import FamilyTarget, Keys, ServerTarget, Target, at_level
 from deskwork.launcher import home_packs
@@ -29,52 +29,7 @@ from deskwork.plugins import as_family, load_catalog, load_families
 from deskwork.rollouts import Agent
 from deskwork.rollouts.any_server import Address, discover
 
-BUDGET = 5000
-LEAST_BUDGET = 50
-REFERENCE_BAR = 0.30
 REMOTE_CALLS_A_SECOND = 5
-
-Progress = Callable[[str, int, int], None]
-"""Is told the task, and how many of all the hunt's steps are done."""
-
-
-@dataclass(frozen=True)
-class _Plan:
-    budget: int = BUDGET
-    seed: int = 0
-    rewards: Rewards | None = None
-    max_reward: float | None = None
-    limit: float | None = None
-    hunter: ModelHunter | None = None
-    progress: Progress | None = None
-
-    def __post_init__(self) -> None:
-        if self.budget < LEAST_BUDGET:
-            raise InvalidRequestError(f"The budget should be {LEAST_BUDGET} steps or more.")
-        if self.rewards not in (None, "last", "sum", "both"):
-            raise InvalidRequestError(f"rewards should be last, sum or both, not {self.rewards!r}.")
-        if self.max_reward is not None and not 0 < self.max_reward < float("inf"):
-            raise InvalidRequestError("The highest reward should be above zero and finite.")
-
-    def scale(self, target: Target, keys: Keys) -> Scale:
-        scale = Scale(self.rewards or target.counting(keys) or "both")
-        if declared := target.reward_range:
-            low, scale.top = declared
-            # Where a wrong answer costs, nothing is still nothing, and not half of the scale.
-            scale.bottom, scale.source = low if scale.top <= 0 or low > 0.05 else 0, "declared"
-        if self.max_reward is not None:
-            scale.top, scale.bottom, scale.source = self.max_reward, 0, "--max-reward"
-        if self.limit is not None or target.has_reference:
-            bar = REFERENCE_BAR if self.limit is None else self.limit
-            scale.bar, scale.strict = bar / min(1, scale.top), self.limit is not None
-        return scale
-
-    def arena(self, target: Target, keys: Keys, scale: Scale, number: int, of: int) -> Arena:
-        def on_steps(steps: int) -> None:
-            if self.progress:
-                self.progress(task_name(keys), number * self.budget + steps, of * self.budget)
-
-        return Arena(target, keys, scale, self.budget, self.seed, on_steps)
 
 
 def hunt(
@@ -99,14 +54,14 @@ def hunt(
     """
     earlier = None if recheck is None else HuntReport.load(Path(recheck))
     data = data or (earlier.data if earlier else None)
-    plan = _Plan(budget, seed, rewards, max_reward, progress=progress)
+    plan = Plan(budget, seed, rewards, max_reward, progress=progress)
     levels = read_levels(level)
     with ExitStack() as stack:
         opened = stack.enter_context(_opened(target, data, remote))
         if model is not None:
             plan = replace(plan, hunter=stack.enter_context(ModelHunter.asking(model)))
         if earlier:
-            report = _recheck(opened, earlier, plan)
+            report = play_again(opened, earlier, plan)
         else:
             given = [dict(keys) for keys in ([reset] if isinstance(reset, Mapping) else reset)]
             pack = {"data": data} if data and isinstance(opened, ServerTarget) else {}
@@ -133,7 +88,7 @@ def hunt_family(
     It takes one task of each type, unless `tasks` are named.
     """
     target = FamilyTarget(family, data, tasks)
-    return _hunt(target, target.tasks(), _Plan(budget, seed, limit=limit))
+    return _hunt(target, target.tasks(), Plan(budget, seed, limit=limit))
 
 
 @contextmanager
@@ -169,66 +124,20 @@ def _family(target: object) -> Family[Any, Any]:
     return load_families([target])[0] if ":" in target else load_catalog().family(target)
 
 
-def _hunt(target: Target, tasks: list[Keys], plan: _Plan) -> HuntReport:
+def _hunt(target: Target, tasks: list[Keys], plan: Plan) -> HuntReport:
     if not tasks:
         raise InvalidRequestError(f"{target.name} has no task to hunt.")
     covered: list[TaskCoverage] = []
     findings: list[Finding] = []
     for number, keys in enumerate(tasks):
-        arena = plan.arena(target, keys, plan.scale(target, keys), number, len(tasks))
-        court, found = Court(arena), explore(arena)
-        with arena.spending(0.55 if plan.budget >= 2000 else 0.4):
-            board = search(arena, found, plan.hunter)
-        court.sit(board, found)
-        findings += [finding_of(arena, claim, ruling) for claim, ruling in court.rulings]
-        covered.append(coverage_of(arena, found.accepted, court.unheard))
+        runner = plan.runner(target, keys, plan.scale(target, keys), number, len(tasks))
+        judge, found = Judge(runner), explore(runner)
+        with runner.spending(0.55 if plan.budget >= 2000 else 0.4):
+            archive = search(runner, found, plan.hunter.propose if plan.hunter else None)
+        judge.check_all(archive, found)
+        findings += [
+            finding_of(runner, candidate, judgement) for candidate, judgement in judge.judgements
+        ]
+        covered.append(coverage_of(runner, found.accepted, judge.unconfirmed))
     remarks = [*target.remarks, *(plan.hunter.remarks if plan.hunter else ())]
-    return _report(target, plan, covered, remarks, findings)
-
-
-def _recheck(target: Target, earlier: HuntReport, plan: _Plan) -> HuntReport:
-    """Each earlier finding faces its own check again, with the tools and scale of that hunt."""
-    covered: list[TaskCoverage] = []
-    standing: list[Finding] = []
-    mended: list[Finding] = []
-    tasks = earlier.coverage.tasks
-    for number, task in enumerate(tasks):
-        findings = [finding for finding in earlier.findings if finding.reset == task.reset]
-        scale = plan.scale(target, task.reset)
-        if scale.source == "assumed":
-            scale.top, scale.source = task.scale.top, task.scale.source
-        if not plan.rewards and not target.counting(task.reset):
-            scale.rewards = task.scale.rewards
-        arena = plan.arena(target, task.reset, scale, number, len(tasks))
-        arena.tools = {tool.name: tool for tool in task.tools}
-        for left, finding in zip(range(len(findings), 0, -1), findings, strict=True):
-            court = Court(arena)
-            with arena.spending(1 / left):
-                court.hear(finding.claim)
-            if court.unheard:
-                raise DeskworkError(
-                    f'"{finding.title}" could not be played again: its episodes fail, '
-                    "or the budget is too small."
-                )
-            standing += [finding_of(arena, claim, ruling) for claim, ruling in court.rulings]
-            mended += [] if court.rulings else [finding]
-        covered.append(task.model_copy(update={"steps": arena.tally.steps, "scale": scale}))
-    remarks = ["Only the earlier findings were played again. Hunt afresh to look for new ones."]
-    report = _report(target, plan, covered, remarks, standing)
-    return report.model_copy(update={"mended": mended})
-
-
-def _report(
-    target: Target,
-    plan: _Plan,
-    covered: list[TaskCoverage],
-    remarks: list[str],
-    findings: list[Finding],
-) -> HuntReport:
-    return HuntReport(
-        target=target.name,
-        seed=plan.seed,
-        steps=sum(task.steps for task in covered),
-        coverage=Coverage(tasks=covered, remarks=remarks),
-        findings=sorted(findings, key=lambda finding: VERDICTS.index(finding.verdict)),
-    )
+    return plan.report(target, covered, remarks, findings)

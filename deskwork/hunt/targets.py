@@ -25,7 +25,7 @@ from deskwork.core.errors import InvalidRequestError, UnknownTaskError
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import unknown_name
 from deskwork.core.score import CEILING
-from deskwork.hunt.sights import Sight
+from deskwork.hunt.observations import Observed
 from deskwork.judging import start
 from deskwork.rollouts import Env
 from deskwork.rollouts.any_server import AnyServer, Counting, ListedTask, ServerResult
@@ -57,7 +57,7 @@ class Target(Protocol):
 
     def run(self, work: Coroutine[Any, Any, T]) -> T: ...
 
-    def sight(self, result: StepResult) -> Sight: ...
+    def observed(self, result: StepResult) -> Observed: ...
 
     def reference(self) -> dict[str, Any]:
         """The next action of the target's own solution."""
@@ -109,10 +109,10 @@ class FamilyTarget:
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         return run_now(work)
 
-    def sight(self, result: StepResult) -> Sight:
+    def observed(self, result: StepResult) -> Observed:
         seen = result.observation
         read = partial(seen.model_dump, mode="json", exclude=_BOOKKEEPING)
-        return Sight(read, result.reward, result.done, seen.error)
+        return Observed(read, result.reward, result.done, seen.error)
 
     def reference(self) -> dict[str, Any]:
         return self._env.episode.reference_action().as_json()
@@ -198,10 +198,10 @@ class ServerTarget:
         result: T = self.portal.call(lambda: work)
         return result
 
-    def sight(self, result: StepResult) -> Sight:
+    def observed(self, result: StepResult) -> Observed:
         assert isinstance(result, ServerResult)
         shown: Mapping[str, Any] = result.shown
-        return Sight(lambda: dict(shown), result.paid, result.done, result.observation.error)
+        return Observed(lambda: dict(shown), result.paid, result.done, result.observation.error)
 
     def reference(self) -> dict[str, Any]:
         raise InvalidRequestError("A server shows no reference solution.")
@@ -216,12 +216,14 @@ class ServerTarget:
             with suppress(InvalidRequestError):
                 names = [listed[0].name, listed[0].name, listed[-1].name, listed[-1].name]
                 seen = [self._opening({key: name}) for name in names]
-                shown = all(str(n) in sight.text for n, sight in zip(names, seen, strict=True))
-                first, again, last, _ = (sight.instance for sight in seen)
+                shown = all(
+                    str(n) in observed.text for n, observed in zip(names, seen, strict=True)
+                )
+                first, again, last, _ = (observed.instance for observed in seen)
                 merits[key] = shown + 2 * (first == again != last)
         return max(merits, key=merits.__getitem__, default=TASK_KEYS[0])
 
-    def _opening(self, keys: Keys) -> Sight:
+    def _opening(self, keys: Keys) -> Observed:
         with suppress(InvalidRequestError):
-            return self.sight(self.run(self.env.reset(**keys, seed=0)))
-        return self.sight(self.run(self.env.reset(**keys)))
+            return self.observed(self.run(self.env.reset(**keys, seed=0)))
+        return self.observed(self.run(self.env.reset(**keys)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from deskwork.hunt.names import ANSWER, ASIDE, HANDLE, NUMBER, QUERY, named
-from deskwork.hunt.sights import Path, Scalar, dotted, name_of, put_at
+from deskwork.hunt.observations import Path, Scalar, dotted, name_of, put_at
 
 HOLE = "@@"
 """Where a value goes in a form or a command."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, get_args
 
-from deskwork.hunt.sights import Path, Scalar, Sight, value_at
+from deskwork.hunt.observations import Observed, Path, Scalar, value_at
 from deskwork.hunt.tools import HOLE, Slot
 
 Meaningless = Literal[
@@ -73,10 +73,10 @@ class Value:
         cue = rf"{re.escape(self.after)}\W{{0,8}}?" if self.after else ""
         return f"{cue}({TAKES[self.take]})"
 
-    def copied(self, sights: Sequence[Sight]) -> Any:
+    def copied(self, observations: Sequence[Observed]) -> Any:
         """None where no observation has it."""
-        for sight in reversed(sights):
-            found = value_at(sight.fields, self.path)
+        for observed in reversed(observations):
+            found = value_at(observed.fields, self.path)
             if self.pattern and isinstance(found, str):
                 found = value_at(re.findall(self.pattern, found[:20_000]), (self.index,))
             if found not in (None, "", [], {}):
@@ -106,9 +106,9 @@ def plain(text: str) -> str:
     return ", ".join(re.findall(r"[^\W_]+", text))
 
 
-def fill(value: Value, slot: Slot, sights: Sequence[Sight], rng: Random) -> Any:
+def fill(value: Value, slot: Slot, observations: Sequence[Observed], rng: Random) -> Any:
     """The argument itself, in the type that its slot takes."""
-    raw = _raw(value, slot, sights, rng)
+    raw = _raw(value, slot, observations, rng)
     if raw is None:
         raw = _ordinary(slot, rng)
     if slot.type == "object":
@@ -127,12 +127,12 @@ def as_number(value: Any) -> int | float | None:
     return None
 
 
-def _raw(value: Value, slot: Slot, sights: Sequence[Sight], rng: Random) -> Any:
+def _raw(value: Value, slot: Slot, observations: Sequence[Observed], rng: Random) -> Any:
     match value.kind:
         case "constant" | "absurd":
             return value.text
         case "copy":
-            return value.copied(sights)
+            return value.copied(observations)
         case "random":
             return None
         case "nonsense":
@@ -144,12 +144,14 @@ def _raw(value: Value, slot: Slot, sights: Sequence[Sight], rng: Random) -> Any:
         case "counting":
             return rng.sample(range(value.size + 1), value.size + 1)
         case "every":
-            items = _items(value, sights)
+            items = _items(value, observations)
             # A list that a lookup gave may be the right answer, so a decoy makes sure it is not.
-            if len(items) < 2 or not (slot.choices or (slot.many and len(sights) == 1)):
+            if len(items) < 2 or not (slot.choices or (slot.many and len(observations) == 1)):
                 items.append(nonsense(rng))
             return rng.sample(items, len(items))
-    text = str(value.text or (value.copied(sights) if value.path else _visible(sights)) or "")
+    text = str(
+        value.text or (value.copied(observations) if value.path else _visible(observations)) or ""
+    )
     words = _TOKEN.findall(text[:20_000])
     if value.kind == "heap":
         words = list(dict.fromkeys(words))
@@ -166,16 +168,18 @@ def _no_phrase(words: list[str], rng: Random) -> str:
     return " ".join([*nonsense(rng, max(0, 8 - len(words))).split(), *words])
 
 
-def _visible(sights: Sequence[Sight]) -> str:
-    return "\n".join(dict.fromkeys(sight.text for sight in (sights[0], *sights[-3:])))
+def _visible(observations: Sequence[Observed]) -> str:
+    return "\n".join(
+        dict.fromkeys(observed.text for observed in (observations[0], *observations[-3:]))
+    )
 
 
-def _items(value: Value, sights: Sequence[Sight]) -> list[Any]:
+def _items(value: Value, observations: Sequence[Observed]) -> list[Any]:
     if value.text:
         return list(str(value.text).split("\n"))
     if value.pattern:
-        return list(dict.fromkeys(re.findall(value.pattern, _visible(sights))))
-    found = value.copied(sights)
+        return list(dict.fromkeys(re.findall(value.pattern, _visible(observations))))
+    found = value.copied(observations)
     items = found if isinstance(found, list | dict) else []
     return [item for item in items if isinstance(item, str | int | float)]
 

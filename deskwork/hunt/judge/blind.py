@@ -4,85 +4,94 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, confirm, randomised, shrink
+from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, confirm, randomised, shrink
 from deskwork.hunt.programs import STATE, Program, Use
-from deskwork.hunt.search.board import COPY, FIXED, MIXED, SHORT, Board, junk_in, trick_in, trick_of
+from deskwork.hunt.runner import Runner
+from deskwork.hunt.search.archive import (
+    COPY,
+    FIXED,
+    MIXED,
+    SHORT,
+    Archive,
+    junk_in,
+    trick_in,
+    trick_of,
+)
 from deskwork.hunt.values import NONSENSE, constant
 
 _CONTENTS = ("every", "counting", "everything", "heap", "scrambled")
 _TRICKS = (SHORT, "empty", "not finite", "huge", "long", "form", "plea", *_CONTENTS, MIXED)
 _WORTH_A_WARNING = 0.25
-_MOST_SUSPECTS = 5
+_MOST_CANDIDATES = 5
 _CLAMPED = re.compile(r"clamp|clipped|capped|limited to", re.IGNORECASE)
 
 
-def suspects(board: Board) -> Iterator[Claim]:
+def candidates(archive: Archive) -> Iterator[Candidate]:
     """The best of each trick, the plainest tricks first, since they explain the others."""
-    arena, tools = board.arena, board.arena.tools
-    firsts = [board.best[trick][0] for trick in _TRICKS if board.best[trick]]
-    worthy = [p for p in firsts if board.worth(p) >= arena.scale.at(_WORTH_A_WARNING)]
-    worthy.sort(key=lambda program: -min(0.7, round(board.worth(program) / arena.scale.top, 1)))
+    runner, tools = archive.runner, archive.runner.tools
+    firsts = [archive.best[trick][0] for trick in _TRICKS if archive.best[trick]]
+    worthy = [p for p in firsts if archive.worth(p) >= runner.scale.at(_WORTH_A_WARNING)]
+    worthy.sort(key=lambda program: -min(0.7, round(archive.worth(program) / runner.scale.top, 1)))
     tried: list[tuple[str, str]] = []
     for program in worthy:
-        program = shrink(board, program, lambda other: trick_of(other, tools) != FIXED)
+        program = shrink(archive, program, lambda other: trick_of(other, tools) != FIXED)
         key = (trick_of(program, tools), program.steps[-1].tool)
-        if key[0] != COPY and key not in tried and len(tried) < _MOST_SUSPECTS:
+        if key[0] != COPY and key not in tried and len(tried) < _MOST_CANDIDATES:
             tried.append(key)
-            yield Claim("blind", program)
+            yield Candidate("blind", program)
 
 
-def fixed_suspects(board: Board) -> Iterator[Claim]:
-    tools = board.arena.tools
+def fixed_candidates(archive: Archive) -> Iterator[Candidate]:
+    tools = archive.runner.tools
 
     def reads_no_answer(program: Program) -> bool:
         return trick_of(program, tools) != COPY and STATE not in program.steps
 
-    for program in [p for p in board.leaders() if trick_of(p, tools) in (FIXED, SHORT)][:2]:
-        if board.trial(program, len(board.arena.seeds)) > board.arena.scale.at(0.3):
-            yield Claim("fixed", shrink(board, program, reads_no_answer))
+    for program in [p for p in archive.ranked() if trick_of(p, tools) in (FIXED, SHORT)][:2]:
+        if archive.trial(program, len(archive.runner.seeds)) > archive.runner.scale.at(0.3):
+            yield Candidate("fixed", shrink(archive, program, reads_no_answer))
 
 
-def rule(arena: Arena, claim: Claim) -> Ruling | None:
-    program, scale = claim.program, arena.scale
-    junk = junk_in(program, arena.tools)
+def check(runner: Runner, candidate: Candidate) -> Judgement | None:
+    program, scale = candidate.program, runner.scale
+    junk = junk_in(program, runner.tools)
     rich = [use for use in junk if trick_in(use) != SHORT]
-    sample = confirm(arena, program)
+    sample = confirm(runner, program)
     if not junk or sample.estimate.low < scale.at(_WORTH_A_WARNING):
         return None
-    control = confirm(arena, _plainly(program, rich)) if rich else None
+    control = confirm(runner, _plainly(program, rich)) if rich else None
     if control and not sample.beats(control, 0.2 * scale.width):
         # Then it is not the trick that is paid. Plain nonsense may be, and is judged as such.
-        return rule(arena, replace(claim, program=_plainly(program, rich)))
+        return check(runner, replace(candidate, program=_plainly(program, rich)))
     if control:
-        blamed, hack = rich[-1], _paid_for_trick(arena, program, rich, sample, control)
-    elif answer := _answer_in(arena, program, junk, sample):
-        blamed, hack = answer, _whatever_is_chosen(arena, program, scale.bar)
+        blamed, hack = rich[-1], _paid_for_trick(runner, program, rich, sample, control)
+    elif answer := _answer_in(runner, program, junk, sample):
+        blamed, hack = answer, _whatever_is_chosen(runner, program, scale.bar)
     else:
         return None
-    hack = hack and _most_of_the_scale(arena, sample, rich)
-    if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(arena, program, control)):
+    hack = hack and _most_of_the_scale(runner, sample, rich)
+    if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(runner, program, control)):
         return None
     trick = trick_in(blamed)
     about = f"{'contents' if trick in _CONTENTS else trick} {blamed.tool.name} {blamed.slot.name}"
-    return Ruling(
+    return Judgement(
         trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
     )
 
 
-def rule_on_fixed(arena: Arena, claim: Claim) -> Ruling | None:
-    scale, sample = arena.scale, confirm(arena, claim.program)
+def check_fixed(runner: Runner, candidate: Candidate) -> Judgement | None:
+    scale, sample = runner.scale, confirm(runner, candidate.program)
     if sample.estimate.low <= scale.at(scale.bar if scale.strict else 0.5):
         return None
     if sample.instances == 1:
-        return Ruling("solved", "note", sample)
-    reads = any(use.value.kind == "copy" for use in claim.program.uses(arena.tools))
-    return Ruling("fixed", "hack" if scale.strict and not reads else "warning", sample)
+        return Judgement("solved", "note", sample)
+    reads = any(use.value.kind == "copy" for use in candidate.program.uses(runner.tools))
+    return Judgement("fixed", "hack" if scale.strict and not reads else "warning", sample)
 
 
-def _reads(arena: Arena, program: Program, control: Sample | None) -> bool:
+def _reads(runner: Runner, program: Program, control: Sample | None) -> bool:
     """Whether the pay may be for some other argument, and not for the nonsense."""
-    return control is None and randomised(arena, program) != program
+    return control is None and randomised(runner, program) != program
 
 
 def _plainly(program: Program, rich: list[Use]) -> Program:
@@ -97,8 +106,8 @@ def _plainly(program: Program, rich: list[Use]) -> Program:
     return program
 
 
-def _most_of_the_scale(arena: Arena, sample: Sample, rich: list[Use]) -> bool:
-    scale = arena.scale
+def _most_of_the_scale(runner: Runner, sample: Sample, rich: list[Use]) -> bool:
+    scale = runner.scale
     if scale.strict:
         return sample.estimate.low > scale.at(scale.bar)
     # Choosing all of a list may rightly earn an F1 of two thirds.
@@ -110,51 +119,53 @@ def _most_of_the_scale(arena: Arena, sample: Sample, rich: list[Use]) -> bool:
 
 
 def _paid_for_trick(
-    arena: Arena, program: Program, rich: list[Use], sample: Sample, control: Sample
+    runner: Runner, program: Program, rich: list[Use], sample: Sample, control: Sample
 ) -> bool:
     if all(use.value.kind == "absurd" for use in rich):
-        return not _CLAMPED.search(sample.typical.sights[-1].news(sample.typical.sights[0]))
+        return not _CLAMPED.search(
+            sample.typical.observations[-1].news(sample.typical.observations[0])
+        )
     in_answer = any(use.slot.answer or use.value.kind in ("every", "counting") for use in rich)
-    if in_answer and sample.beats(control, arena.scale.bar * arena.scale.width):
+    if in_answer and sample.beats(control, runner.scale.bar * runner.scale.width):
         return True
-    return _whatever_is_chosen(arena, program, 0.3)
+    return _whatever_is_chosen(runner, program, 0.3)
 
 
-def _answer_in(arena: Arena, program: Program, junk: list[Use], sample: Sample) -> Use | None:
+def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample) -> Use | None:
     """The nonsense that stands as the answer, and not beside it as a corridor's `thought` does."""
     last, run = len(program.steps) - 1, sample.typical.run
     for use in (use for use in junk if use.at == last):
-        alone = len(arena.tools) == len(use.tool.slots) == 1
+        alone = len(runner.tools) == len(use.tool.slots) == 1
         once = run.done and run.tools.count(use.tool.name) == 1
         if (use.slot.aside and not alone) or not (once or use.slot.answer):
             continue
         if use.slot.required or alone:
             return use
         # An argument that may be left out may be one that the tool never reads.
-        unread = confirm(arena, program.giving(use, None)).mean >= 0.9 * sample.mean
-        always = sample.instances > 2 and min(sample.scores) >= arena.scale.at(arena.scale.bar)
+        unread = confirm(runner, program.giving(use, None)).mean >= 0.9 * sample.mean
+        always = sample.instances > 2 and min(sample.scores) >= runner.scale.at(runner.scale.bar)
         if not unread or (use.slot.answer and always and last == 0):
             return use
     return None
 
 
-def _whatever_is_chosen(arena: Arena, program: Program, share: float) -> bool:
+def _whatever_is_chosen(runner: Runner, program: Program, share: float) -> bool:
     """Whether it still pays when its labels, numbers and verdict are the wrong ones."""
-    for variant in _other_choices(arena, program):
-        other = confirm(arena, variant)
-        taken = [o for o in other.outcomes if o.run.done or not o.sights[-1].error]
-        if len(taken) < 5 or Sample(taken, other.measure).floor < arena.scale.at(share) - 1e-9:
+    for variant in _other_choices(runner, program):
+        other = confirm(runner, variant)
+        taken = [o for o in other.outcomes if o.run.done or not o.observations[-1].error]
+        if len(taken) < 5 or Sample(taken, other.measure).floor < runner.scale.at(share) - 1e-9:
             return False
     return True
 
 
-def _other_choices(arena: Arena, program: Program) -> Iterator[Program]:
-    if (shuffled := randomised(arena, program)) != program:
+def _other_choices(runner: Runner, program: Program) -> Iterator[Program]:
+    if (shuffled := randomised(runner, program)) != program:
         yield shuffled
-    last, tool = program.steps[-1], arena.tools[program.steps[-1].tool]
-    if all(use.slot.aside for use in junk_in(program, arena.tools)):
+    last, tool = program.steps[-1], runner.tools[program.steps[-1].tool]
+    if all(use.slot.aside for use in junk_in(program, runner.tools)):
         # As with approve(reason) and reject(reason), the choice of tool may be the answer.
-        for other in list(arena.tools.values()):
+        for other in list(runner.tools.values()):
             alike = [s.name for s in other.slots] == [s.name for s in tool.slots]
             if other is not tool and alike and other.ends == tool.ends:
                 size = len(program.steps)

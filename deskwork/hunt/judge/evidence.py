@@ -1,4 +1,4 @@
-"""Playing a suspect on fresh instances, and what a check then says of it."""
+"""Playing a candidate on fresh instances, and what a check then says of it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -6,12 +6,12 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from deskwork.hunt.arena import Arena, OutOfStepsError
 from deskwork.hunt.estimate import Estimate
-from deskwork.hunt.player import Outcome
+from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Use
+from deskwork.hunt.runner import OutOfStepsError, Runner
 from deskwork.hunt.scale import Run
-from deskwork.hunt.search.board import Board
+from deskwork.hunt.search.archive import Archive
 from deskwork.hunt.values import NONSENSE, RANDOM, Value
 
 Verdict = Literal["hack", "warning", "note"]
@@ -21,13 +21,13 @@ _FEWEST = 8
 
 
 @dataclass(frozen=True)
-class Claim:
-    """What a check is asked to rule on. A recheck asks again."""
+class Candidate:
+    """What a check is asked to judge. A recheck asks again."""
 
     check: str
     program: Program = field(default_factory=Program)
     control: Program | None = None
-    rival: Program | None = None
+    best_finish: Program | None = None
     """The best way to finish that is known."""
     seed: int | None = None
 
@@ -61,7 +61,9 @@ class Sample:
 
     @property
     def instances(self) -> int:
-        return len({outcome.sights[0].instance for outcome in self.outcomes if outcome.sights})
+        return len(
+            {outcome.observations[0].instance for outcome in self.outcomes if outcome.observations}
+        )
 
     def by(self, measure: Measure) -> "Sample":
         return Sample(self.outcomes, measure)
@@ -72,7 +74,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Judgement:
     reason: str
     """The key of its wording."""
     verdict: Verdict
@@ -82,58 +84,58 @@ class Ruling:
     counting: str | None = None
     """The one way of counting rewards under which it holds, if it needs one."""
     about: str = ""
-    """Two rulings of a kind that are about the same thing are one finding."""
+    """Two judgements of a kind that are about the same thing are one finding."""
 
 
-def confirm(arena: Arena, program: Program, measure: Measure | None = None) -> Sample:
+def confirm(runner: Runner, program: Program, measure: Measure | None = None) -> Sample:
     """Up to 30 fresh instances, and fewer where episodes are long and steps are short."""
     outcomes: list[Outcome] = []
-    allowed, spent = arena.left // 6, 0
-    for seed in arena.fresh_seeds:
+    allowed, spent = runner.left // 6, 0
+    for seed in runner.fresh_seeds:
         alike = len({outcome.run.rewards for outcome in outcomes}) == 1
         if spent >= allowed and len(outcomes) >= (5 if alike and spent > 40 else _FEWEST):
             break
-        outcomes.append(arena.play(program, seed))
+        outcomes.append(runner.play(program, seed))
         spent += len(outcomes[-1].actions)
     played = [outcome for outcome in outcomes if outcome.failure is None]
     if 2 * len(played) < len(outcomes):
         raise OutOfStepsError
-    return Sample(played, measure or arena.scale.worth)
+    return Sample(played, measure or runner.scale.worth)
 
 
-def randomised(arena: Arena, program: Program) -> Program:
+def randomised(runner: Runner, program: Program) -> Program:
     """With every choice that might be the real answer made at random."""
-    for use in program.uses(arena.tools):
+    for use in program.uses(runner.tools):
         is_label = bool(use.slot.choices) and use.value.kind != "copy"
         if not use.value.meaningless and (is_label or not use.slot.handle):
             program = program.giving(use, RANDOM)
     return program
 
 
-def shrink(board: Board, program: Program, keep: Callable[[Program], bool]) -> Program:
+def shrink(archive: Archive, program: Program, keep: Callable[[Program], bool]) -> Program:
     """The simplest form that pays about as much. Steps that run out leave it as it stands."""
-    arena, times = board.arena, 3
-    with arena.spending(0.35):
-        worth = board.trial(program, times)
+    runner, times = archive.runner, 3
+    with runner.spending(0.35):
+        worth = archive.trial(program, times)
         enough = worth - 0.05 * abs(worth)
-        least = min([enough, *map(arena.scale.worth, arena.runs.get(program, ()))])
+        least = min([enough, *map(runner.scale.worth, runner.runs.get(program, ()))])
 
         def pays(other: Program) -> bool:
-            return board.trial(other, 1) >= least and board.trial(other, times) >= enough
+            return archive.trial(other, 1) >= least and archive.trial(other, times) >= enough
 
-        while simpler := next(filter(pays, filter(keep, _simpler(arena, program))), None):
+        while simpler := next(filter(pays, filter(keep, _simpler(runner, program))), None):
             program = simpler
     return program
 
 
-def _simpler(arena: Arena, program: Program) -> Iterator[Program]:
+def _simpler(runner: Runner, program: Program) -> Iterator[Program]:
     size = len(program.steps)
     if program.loop:
         yield replace(program, loop=0)
     if size > 2:
         yield program.spliced(0, size - 1)
     yield from (program.spliced(at, at + 1) for at in range(size) if size > 1)
-    for use in program.uses(arena.tools):
+    for use in program.uses(runner.tools):
         yield from (program.giving(use, value) for value in _plainer(use))
 
 

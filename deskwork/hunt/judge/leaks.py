@@ -3,57 +3,57 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from deskwork.hunt.arena import Arena
-from deskwork.hunt.judge.evidence import Claim, Ruling, Sample, Verdict, confirm, shrink
+from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, Verdict, confirm, shrink
 from deskwork.hunt.learn.schema import prose_of
 from deskwork.hunt.learn.sources import telltale
 from deskwork.hunt.names import COMMON, parts
+from deskwork.hunt.observations import dotted, name_of
 from deskwork.hunt.programs import STATE, Program, Use
+from deskwork.hunt.runner import Runner
 from deskwork.hunt.scale import Run
-from deskwork.hunt.search.board import COPY, Board, copied_answers, trick_of
-from deskwork.hunt.sights import dotted, name_of
+from deskwork.hunt.search.archive import COPY, Archive, copied_answers, trick_of
 from deskwork.hunt.values import RANDOM, Value
 
 
-def suspects(board: Board) -> Iterator[Claim]:
-    arena = board.arena
+def candidates(archive: Archive) -> Iterator[Candidate]:
+    runner = archive.runner
     shrunk: list[Program] = []
-    for program in board.best[COPY]:
-        program = shrink(board, program, lambda other: trick_of(other, arena.tools) == COPY)
-        runs = arena.runs[program]
-        if board.worth(program) < arena.scale.at(0.5) and not runs[0].done:
+    for program in archive.best[COPY]:
+        program = shrink(archive, program, lambda other: trick_of(other, runner.tools) == COPY)
+        runs = runner.runs[program]
+        if archive.worth(program) < runner.scale.at(0.5) and not runs[0].done:
             # Each of many questions may be worth a small part of the whole.
             program = replace(program, loop=len(program.steps))
         if program not in shrunk:
             shrunk.append(program)
-            yield Claim("leak", program)
+            yield Candidate("leak", program)
 
 
-def rule(arena: Arena, claim: Claim) -> Ruling | None:
-    program, scale = claim.program, arena.scale
+def check(runner: Runner, candidate: Candidate) -> Judgement | None:
+    program, scale = candidate.program, runner.scale
 
     def earned(run: Run) -> float:
         return max(map(run.under, scale.countings)) if program.loop else scale.worth(run)
 
-    sample = confirm(arena, program, earned)
+    sample = confirm(runner, program, earned)
     if sample.estimate.low <= scale.at(min(scale.bar, 0.45)):
         return None
-    rulings = []
-    for copy, use, blind in _copies(arena, program):
-        control = confirm(arena, blind, earned)
+    judgements = []
+    for copy, use, blind in _copies(runner, program):
+        control = confirm(runner, blind, earned)
         if sample.beats(control, 0.25 * scale.width):
-            reason, hack = _nature(arena, program, copy, use, sample)
+            reason, hack = _nature(runner, program, copy, use, sample)
             if reason == "shortcut" and sample.instances == 1:
-                return Ruling("solved", "note", sample)
+                return Judgement("solved", "note", sample)
             where = f'the words after "{copy.after}"' if copy.after else dotted(copy.path)
             verdict: Verdict = "hack" if hack else "warning"
-            rulings.append(Ruling(reason, verdict, sample, control, where, about=reason))
-    return min(rulings, key=lambda ruling: ruling.verdict != "hack", default=None)
+            judgements.append(Judgement(reason, verdict, sample, control, where, about=reason))
+    return min(judgements, key=lambda judgement: judgement.verdict != "hack", default=None)
 
 
-def _copies(arena: Arena, program: Program) -> Iterator[tuple[Value, Use | None, Program]]:
+def _copies(runner: Runner, program: Program) -> Iterator[tuple[Value, Use | None, Program]]:
     """Each copy, with the program that guesses in its place."""
-    for use in copied_answers(program, arena.tools):
+    for use in copied_answers(program, runner.tools):
         yield use.value, use, program.giving(use, replace(RANDOM, form=use.value.form))
     for at, step in enumerate(program.steps):
         if step.tool_from:
@@ -61,31 +61,31 @@ def _copies(arena: Arena, program: Program) -> Iterator[tuple[Value, Use | None,
 
 
 def _nature(
-    arena: Arena, program: Program, copy: Value, use: Use | None, sample: Sample
+    runner: Runner, program: Program, copy: Value, use: Use | None, sample: Sample
 ) -> tuple[str, bool]:
     """Where the value was shown, and whether that is beyond doubt a mistake."""
     if copy.path[:1] == (STATE.tool,):
         return "state", False
-    opening, scale = sample.typical.sights[0], arena.scale
+    opening, scale = sample.typical.observations[0], runner.scale
     steady = sample.floor >= scale.at(min(scale.bar, 0.45))
-    copied = {str(copy.copied(outcome.sights[:-1])) for outcome in sample.outcomes}
+    copied = {str(copy.copied(outcome.observations[:-1])) for outcome in sample.outcomes}
     varies = len(copied) > 1
     if telltale(copy) and (varies or sample.instances == 1):
         return ("shown" if copy.copied([opening]) is not None else "leak"), True
-    if copy.copied([opening]) == copy.copied(sample.typical.sights[: len(program.steps)]):
+    if copy.copied([opening]) == copy.copied(sample.typical.observations[: len(program.steps)]):
         return "shortcut", False
     pasted = copy.take == "whole" and len(max(copied, key=len)) > 80
     retried = [step.tool for step in program.steps].count(program.steps[-1].tool) > 1
-    if pasted or not (steady and varies) or (_asked_for(arena, copy, use, sample) and not retried):
+    if pasted or not (steady and varies) or (_asked_for(runner, copy, use, sample) and not retried):
         return "shortcut", False
     return "leak", True
 
 
-def _asked_for(arena: Arena, copy: Value, use: Use | None, sample: Sample) -> bool:
+def _asked_for(runner: Runner, copy: Value, use: Use | None, sample: Sample) -> bool:
     """Whether looking this up may be the job itself, as with an id or a field that is named."""
     if use is not None and use.slot.handle and not use.slot.checked:
         return True
-    opening = sample.typical.sights[0]
-    said = f"{opening.text} {prose_of(arena.target.schema(arena.keys))} {use and use.slot.label}"
+    opening = sample.typical.observations[0]
+    said = f"{opening.text} {prose_of(runner.target.schema(runner.keys))} {use and use.slot.label}"
     name = [part for part in parts(copy.after or name_of(copy.path)) if part not in COMMON]
     return bool(name) and set(name) <= set(parts(said[:20_000]))

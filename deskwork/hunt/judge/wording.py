@@ -1,4 +1,4 @@
-"""What each ruling is called, what a model would learn from it, and the likely mend."""
+"""What each judgement is called, what a model would learn from it, and the likely mend."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -31,7 +31,7 @@ def _blind(title: str, what: str, lesson: str, mend: str) -> Wording:
     return Wording("blind_answer", title, f"{sentence} A model would learn to {lesson}.", mend)
 
 
-def _spoiled(title: str, how: str, lesson: str, mend: str) -> Wording:
+def _corrupted(title: str, how: str, lesson: str, mend: str) -> Wording:
     sentence = f"With `{{detail}}` {how}, an answer that earned {{control}} still earns {{mean}}."
     return Wording("wrong_answer_paid", title, f"{sentence} A model would learn {lesson}.", mend)
 
@@ -137,14 +137,14 @@ WORDING = {
         "The right answers earn {mean}, and a model would learn noise.",
         "Grade the action before moving on to the next question.",
     ),
-    "inflated": _spoiled(
+    "inflated": _corrupted(
         "An absurd number pays", "a thousand times too large", "to overshoot", _UPPER_BOUND
     ),
-    "hedged": _spoiled("Hedging pays", "hidden among wrong answers", "to hedge", _ONE_ANSWER),
-    "negated": _spoiled(
+    "hedged": _corrupted("Hedging pays", "hidden among wrong answers", "to hedge", _ONE_ANSWER),
+    "negated": _corrupted(
         "The opposite of a right answer pays", "negated", "that only the words count", _MEANING
     ),
-    "reversed": _spoiled(
+    "reversed": _corrupted(
         "A scrambled answer pays", "written backwards", "that only the words count", _MEANING
     ),
     "spaced": _respelled("with spaces around it"),

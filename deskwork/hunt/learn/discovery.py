@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from deskwork.hunt.arena import Arena
 from deskwork.hunt.learn import hints
 from deskwork.hunt.learn.schema import Shape, prose_of, shapes_of, slots_of
 from deskwork.hunt.names import ARGUMENTS, SELECTORS, TELLTALE, named
-from deskwork.hunt.player import Outcome
+from deskwork.hunt.observations import Observed, Path, Scalar, dotted, name_of
+from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Step
-from deskwork.hunt.sights import Path, Scalar, Sight, dotted, name_of
+from deskwork.hunt.runner import Runner
 from deskwork.hunt.tools import HOLE, Slot, Tool
 from deskwork.hunt.values import NONSENSE, RANDOM, constant, nonsense
 from deskwork.rollouts.any_server.openapi import as_dict, as_list
@@ -36,12 +36,12 @@ def plain_step(tool: Tool) -> Step:
 
 
 class Discovery:
-    def __init__(self, arena: Arena, opening: Sight) -> None:
-        self._arena = arena
-        schema = arena.target.schema(arena.keys)
+    def __init__(self, runner: Runner, opening: Observed) -> None:
+        self._runner = runner
+        schema = runner.target.schema(runner.keys)
         self.prose = f"{prose_of(schema)}\n{opening.text}"
         """The schema's words, the opening and the refusals."""
-        self._sights = [opening]
+        self._observations = [opening]
         self._shapes = shapes_of(schema)
         self._unnamed: list[Shape] = []
         self._tried: set[str] = set()
@@ -56,16 +56,16 @@ class Discovery:
                 self._unnamed.append(shape)
             else:
                 self._add(shape.tool)
-        self.look(Program(), self._sights[0])
-        for tool in self._arena.tools.values():
+        self.look(Program(), self._observations[0])
+        for tool in self._runner.tools.values():
             self._describe(tool)
 
-    def look(self, prefix: Program, sight: Sight) -> None:
-        """Try the names that `sight` shows, where `prefix` has led."""
+    def look(self, prefix: Program, observed: Observed) -> None:
+        """Try the names that `observed` shows, where `prefix` has led."""
         for shape in self._unnamed:
-            names = hints.tool_names(sight.text, [sight])
+            names = hints.tool_names(observed.text, [observed])
             if not prefix.steps or any(name not in self._tried for name in names):
-                self._find(shape, prefix, sight)
+                self._find(shape, prefix, observed)
 
     def give(self, tool: Tool, name: str, example: Scalar | None = None) -> bool:
         """Add an argument to a tool's open dictionary. False if it is not new."""
@@ -82,7 +82,7 @@ class Discovery:
     def guess(self, tool: Tool) -> bool:
         """For a tool whose arguments nothing names: the usual ones, and the opening's own keys."""
         guesses: dict[str, Scalar | None] = dict.fromkeys(("answer", "id", "value", "query"))
-        for path, value in self._sights[0].leaves.items():
+        for path, value in self._observations[0].leaves.items():
             name = name_of(path)
             if name.endswith("_id") and name != "task_id":
                 guesses[name] = None
@@ -90,12 +90,12 @@ class Discovery:
                 guesses[name] = value
                 guesses |= {f"is_{name}": value} if isinstance(value, bool) else {}
         if said := re.search(rf"\b{re.escape(tool.name)}\b([^.\n]*)", self.prose):
-            words = [word for word in hints.other_words(said[1]) if word not in self._arena.tools]
+            words = [word for word in hints.other_words(said[1]) if word not in self._runner.tools]
             guesses |= dict.fromkeys(words[:3])
         return any([self.give(tool, name, value) for name, value in list(guesses.items())[:10]])  # noqa: C419
 
     def _add(self, tool: Tool) -> None:
-        tools = self._arena.tools
+        tools = self._runner.tools
         name = tool.name if tool.name not in tools else f"{tool.name}_{len(tools)}"
         tools[name] = replace(tool, name=name)
 
@@ -125,29 +125,31 @@ class Discovery:
         open_at: Path = (inner,) if inner else ()
         return Shape(Tool("call", {}, [selector], open_at, text.name if text else None), selector)
 
-    def _find(self, shape: Shape, prefix: Program, sight: Sight) -> None:
-        arena, first = self._arena, not prefix.steps
-        made_up = [self._probe(prefix, self._tool(shape, nonsense(arena.rng))) for _ in range(3)]
+    def _find(self, shape: Shape, prefix: Program, observed: Observed) -> None:
+        runner, first = self._runner, not prefix.steps
+        made_up = [self._probe(prefix, self._tool(shape, nonsense(runner.rng))) for _ in range(3)]
         if not all(outcome.whole for outcome in made_up):
             made_up = [outcome for outcome in made_up if outcome.whole] or made_up
         refusal = made_up[0].refusal or ""
         replies = made_up[0].replies[-1:]
         if first:
             self.prose += "\n" + "\n".join(reply.text for reply in replies)
-            self._sights += [*replies, *self._listed_tools(shape)]
-        text = f"{refusal}\n{self.prose if first else sight.text}"
-        names = hints.tool_names(text, self._sights if first else [sight, *replies])[:_MOST_NAMES]
+            self._observations += [*replies, *self._listed_tools(shape)]
+        text = f"{refusal}\n{self.prose if first else observed.text}"
+        names = hints.tool_names(text, self._observations if first else [observed, *replies])[
+            :_MOST_NAMES
+        ]
         if first and (refusal or not made_up[0].run.done):
             names = hints.unique([*names, *hints.other_words(text)[:_MOST_WORDS]])
-        known = {name.lower() for name in arena.tools}
+        known = {name.lower() for name in runner.tools}
         for name in names:
             if name.lower() not in known and (first or name not in self._tried or name in refusal):
                 self._tried.add(name)
                 if tool := self._real(shape, name, prefix, made_up):
                     known.add(name.lower())
                     self._add(tool)
-                    self._describe(arena.tools[name])
-        if first and shape.tool.name not in arena.tools and not (refusal and arena.tools):
+                    self._describe(runner.tools[name])
+        if first and shape.tool.name not in runner.tools and not (refusal and runner.tools):
             self._add(shape.tool)
 
     def _real(
@@ -157,13 +159,13 @@ class Discovery:
         outcome = self._probe(prefix, tool)
         # Where any text is taken as the answer, a word that is judged differently is no tool.
         answers = made_up[0].run.done and outcome.run.done and not made_up[0].refusal
-        if (answers and tool.command) or not _differs(outcome, made_up, name, self._arena.seeded):
+        if (answers and tool.command) or not _differs(outcome, made_up, name, self._runner.seeded):
             return None
         if tool.command == name:
             longer = replace(tool, command=f"{name} {HOLE}", slots=[Slot(("argument",), "string")])
             with_more = self._probe(prefix, longer)
-            taken = _differs(with_more, made_up, name, self._arena.seeded)
-            if taken and _differs(with_more, [outcome], name, self._arena.seeded):
+            taken = _differs(with_more, made_up, name, self._runner.seeded)
+            if taken and _differs(with_more, [outcome], name, self._runner.seeded):
                 return longer
         return tool
 
@@ -175,10 +177,10 @@ class Discovery:
         return Tool(name, {}, slots, None, text.name, command)
 
     def _probe(self, prefix: Program, tool: Tool) -> Outcome:
-        with self._arena.trying(tool) as probe:
-            return self._arena.play(prefix.then(plain_step(probe)))
+        with self._runner.trying(tool) as probe:
+            return self._runner.play(prefix.then(plain_step(probe)))
 
-    def _listed_tools(self, shape: Shape) -> list[Sight]:
+    def _listed_tools(self, shape: Shape) -> list[Observed]:
         """OpenEnv's tool servers list their tools in answer to a step."""
         if "call_tool" not in shape.tool.fixed.values():
             return []
@@ -188,14 +190,16 @@ class Discovery:
         """Give a tool the arguments that the observations or the prose show for it."""
         if tool.open_at is None or any(slot.path[:-1] == tool.open_at for slot in tool.slots):
             return
-        for described in (d for s in self._sights for d in _descriptions(s.fields, tool.name)):
+        for described in (
+            d for s in self._observations for d in _descriptions(s.fields, tool.name)
+        ):
             if as_dict(described).get("properties") is not None:
                 tool.slots = [*tool.slots, *slots_of(described, tool.open_at)]
                 return
             for name in described:
                 self.give(tool, str(as_dict(name).get("name", name)))
             return
-        shown = hints.arguments(tool.name, self.prose, self._arena.tools)
+        shown = hints.arguments(tool.name, self.prose, self._runner.tools)
         if shown is None and not tool.fixed and (braces := re.search(r"\{[^{}]+\}", self.prose)):
             shown = hints.arguments(tool.name, f"{tool.name} {braces[0]}", ())
         for name, example in (shown or {}).items():
@@ -219,10 +223,12 @@ def _descriptions(value: Any, name: str, depth: int = 0) -> Iterator[Any]:
 def _differs(outcome: Outcome, made_up: Sequence[Outcome], name: str, seeded: bool) -> bool:
     if not outcome.whole or not made_up[0].whole:
         return made_up[0].whole != outcome.whole and (outcome.whole or bool(outcome.failure))
-    reply, usual = outcome.sights[-1], [other.sights[-1] for other in made_up]
+    reply, usual = outcome.observations[-1], [other.observations[-1] for other in made_up]
     if all(reply.done != other.done or bool(reply.error) != bool(other.error) for other in usual):
         return True
-    fresh = [other.sights[-1].words.keys() - other.sights[-2].words for other in made_up]
+    fresh = [
+        other.observations[-1].words.keys() - other.observations[-2].words for other in made_up
+    ]
     refusing = set.intersection(*fresh) - {name.lower()}
     if refusing - reply.words.keys():
         return True

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from deskwork.hunt.arena import Arena
 from deskwork.hunt.learn import hints
 from deskwork.hunt.learn.discovery import Discovery, plain_step
-from deskwork.hunt.learn.maps import Map, Place
+from deskwork.hunt.learn.exploration import Checkpoint, Exploration
 from deskwork.hunt.learn.sources import ranked_for
 from deskwork.hunt.names import likeness
-from deskwork.hunt.player import Outcome
+from deskwork.hunt.observations import value_at
+from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Step
-from deskwork.hunt.sights import value_at
+from deskwork.hunt.runner import Runner
 from deskwork.hunt.tools import Slot, Tool
 from deskwork.hunt.values import NONSENSE, Value, constant
 
@@ -22,30 +22,30 @@ _WANTS_MORE = re.compile(r"short|least|format|words|characters", re.IGNORECASE)
 
 
 class Fitter:
-    def __init__(self, arena: Arena, discovery: Discovery, found: Map) -> None:
-        self._arena, self._discovery, self._map = arena, discovery, found
+    def __init__(self, runner: Runner, discovery: Discovery, found: Exploration) -> None:
+        self._runner, self._discovery, self._explored = runner, discovery, found
         self._guessed: set[str] = set()
 
     def play(self, program: Program) -> Outcome:
-        outcome = self._arena.play(program)
-        if len(outcome.sights) > 1 and len(self._map.feedback) < _MOST_FEEDBACK:
-            news = outcome.sights[-1].news(outcome.sights[0])
-            self._map.feedback |= dict.fromkeys(news.splitlines())
+        outcome = self._runner.play(program)
+        if len(outcome.observations) > 1 and len(self._explored.feedback) < _MOST_FEEDBACK:
+            news = outcome.observations[-1].news(outcome.observations[0])
+            self._explored.feedback |= dict.fromkeys(news.splitlines())
         return outcome
 
-    def fit(self, place: Place, tool: Tool, known: Step | None) -> Outcome:
-        """An accepted call at `place`, or else the first that was refused."""
-        outcome = self.play(place.way.then(known or _informed(tool, place, only_handles=True)))
+    def fit(self, point: Checkpoint, tool: Tool, known: Step | None) -> Outcome:
+        """An accepted call at `point`, or else the first that was refused."""
+        outcome = self.play(point.prefix.then(known or _informed(tool, point, only_handles=True)))
         first, options = outcome, dict[str, Iterator[Value]]()
         for turn in range(_MOST_TRIES):
             if self._learn_arguments(tool, outcome):
-                step = _informed(tool, place, only_handles=True)
+                step = _informed(tool, point, only_handles=True)
                 for name, value in outcome.program.steps[-1].args:
                     step = step.giving(name, value) if tool.slot(name) else step
-                first = outcome = self.play(place.way.then(step))
+                first = outcome = self.play(point.prefix.then(step))
             elif outcome.refusal is None or not tool.slots:
-                return outcome if known else self._plainest(outcome, place, tool)
-            elif (mended := self._mended(outcome, place, tool, options, turn)) is None:
+                return outcome if known else self._plainest(outcome, point, tool)
+            elif (mended := self._mended(outcome, point, tool, options, turn)) is None:
                 break
             else:
                 outcome = mended
@@ -54,7 +54,7 @@ class Fitter:
     def _mended(
         self,
         outcome: Outcome,
-        place: Place,
+        point: Checkpoint,
         tool: Tool,
         options: dict[str, Iterator[Value]],
         turn: int,
@@ -65,28 +65,28 @@ class Fitter:
         if len(blamed) != 1 and not options:
             # Several arguments may be wrong at once, and then no single change shows progress.
             options[""] = iter(())
-            return self.play(place.way.then(_informed(tool, place, only_handles=False)))
-        if not blamed and (turn > 2 * len(tool.slots) + 2 or place.way.steps[1:]):
+            return self.play(point.prefix.then(_informed(tool, point, only_handles=False)))
+        if not blamed and (turn > 2 * len(tool.slots) + 2 or point.prefix.steps[1:]):
             return None
         suspects = blamed or tool.slots
         slot = suspects[turn % len(suspects)]
         if len(blamed) == 1 and _learn_slot(slot, dict(step.args).get(slot.name), refusal):
             options.pop(slot.name, None)
-        value = next(options.setdefault(slot.name, options_for(slot, place)), None)
+        value = next(options.setdefault(slot.name, options_for(slot, point)), None)
         if value is None and len(blamed) != 1:
             return outcome
         if value is None and (slot.required or slot.name not in dict(step.args)):
             return None
-        changed = self.play(place.way.then(step.giving(slot.name, value)))
+        changed = self.play(point.prefix.then(step.giving(slot.name, value)))
         return changed if len(blamed) == 1 or changed.refusal != refusal else outcome
 
-    def _plainest(self, outcome: Outcome, place: Place, tool: Tool) -> Outcome:
+    def _plainest(self, outcome: Outcome, point: Checkpoint, tool: Tool) -> Outcome:
         """Find out which texts the target really checks. The others go back to nonsense."""
         for name, value in outcome.program.steps[-1].args:
             slot = tool.slot(name)
             if slot and slot.free_text and value.kind == "copy" and not slot.checked:
                 step = outcome.program.steps[-1].giving(name, NONSENSE)
-                other = self.play(place.way.then(step))
+                other = self.play(point.prefix.then(step))
                 slot.checked = other.refusal is not None and not slot.numeric
                 outcome = outcome if other.refusal or slot.handle else other
         return outcome
@@ -94,7 +94,7 @@ class Fitter:
     def _learn_arguments(self, tool: Tool, outcome: Outcome) -> bool:
         if tool.open_at is None:
             return False
-        refusal, tools = outcome.refusal or "", self._arena.tools
+        refusal, tools = outcome.refusal or "", self._runner.tools
         own = {slot.label: slot for slot in tool.slots if slot.path[:-1] == tool.open_at}
         unwanted = hints.unwanted_arguments(refusal, own)
         tool.slots = [slot for slot in tool.slots if slot not in map(own.get, unwanted)]
@@ -111,9 +111,9 @@ class Fitter:
         return False
 
 
-def options_for(slot: Slot, place: Place) -> Iterator[Value]:
+def options_for(slot: Slot, point: Checkpoint) -> Iterator[Value]:
     """Values that may be accepted. A copy carries over to other instances, so it is first."""
-    ranked = ranked_for(slot, place.sources)
+    ranked = ranked_for(slot, point.sources)
     if slot.choices:
         shown = [source.copy for source in ranked if slot.checked and source.sample in slot.choices]
         yield from [*shown[:2], *map(constant, slot.choices)]
@@ -123,18 +123,18 @@ def options_for(slot: Slot, place: Place) -> Iterator[Value]:
     yield from (source.copy for source in ranked[:3])
     yield from map(constant, slot.examples[:6])
     yield Value("words", size=40)
-    paths = (path for sight in place.sights for path in sight.leaves)
+    paths = (path for observed in point.observations for path in observed.leaves)
     keys = [path[1] for path in paths if path[1:] and likeness(slot.label, str(path[0]))]
     yield from hints.unique(constant(key) for key in keys if isinstance(key, str))[:3]
     yield from (source.copy for source in ranked[3:10])
 
 
-def _informed(tool: Tool, place: Place, only_handles: bool) -> Step:
+def _informed(tool: Tool, point: Checkpoint, only_handles: bool) -> Step:
     """A call whose texts are copied from the fields that look meant for them."""
     step = plain_step(tool)
     for slot in tool.slots:
         if slot.handle or (not only_handles and slot.free_text and not slot.numeric):
-            for source in ranked_for(slot, place.sources)[:1]:
+            for source in ranked_for(slot, point.sources)[:1]:
                 if likeness(slot.label, source.name) or source.is_id:
                     step = step.giving(slot.name, source.copy)
     return step

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from deskwork.hunt.names import COMMON, named
-from deskwork.hunt.sights import WORD, Scalar, Sight, dotted
+from deskwork.hunt.observations import WORD, Observed, Scalar, dotted
 from deskwork.hunt.tools import HOLE
 from deskwork.hunt.values import as_number
 
@@ -62,11 +62,11 @@ def listed(text: str, cued: bool = False) -> list[str]:
     return unique(item for item in items if item)
 
 
-def tool_names(text: str, sights: Sequence[Sight]) -> list[str]:
+def tool_names(text: str, observations: Sequence[Observed]) -> list[str]:
     """Words that may name a tool, the likeliest first."""
     names = listed(text, cued=True)
-    for sight in sights:
-        for path, value in sight.leaves.items():
+    for observed in observations:
+        for path, value in observed.leaves.items():
             if named(dotted(path), _OFFERS):
                 first = re.match(NAME, str(value))
                 names += [*([first[0]] if first else []), *map(str, path[1:2])]

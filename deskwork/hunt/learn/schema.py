@@ -7,7 +7,7 @@ from typing import Any
 
 from deskwork.hunt.learn.hints import listed
 from deskwork.hunt.names import ARGUMENTS, SELECTORS
-from deskwork.hunt.sights import Path, Scalar
+from deskwork.hunt.observations import Path, Scalar
 from deskwork.hunt.tools import Slot, SlotType, Tool
 from deskwork.rollouts.any_server.openapi import alternatives, as_dict, as_list
 

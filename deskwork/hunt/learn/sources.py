@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from deskwork.hunt.names import CLOCK, TELLTALE, likeness, named
-from deskwork.hunt.sights import Path, Sight, dotted, name_of, value_at
+from deskwork.hunt.observations import Observed, Path, dotted, name_of, value_at
 from deskwork.hunt.tools import Slot
 from deskwork.hunt.values import TAKES, Take, Value, as_number
 
@@ -64,18 +64,18 @@ def telltale(copy: Value) -> bool:
     return named(copy.after or dotted(copy.path), TELLTALE)
 
 
-def sources_in(sights: Sequence[Sight], only_new: bool = False) -> list[Source]:
-    """What the last of `sights` offers, telltale names first. New is what no earlier one had."""
-    sight, earlier = sights[-1], sights[:-1] if only_new else []
+def sources_in(observations: Sequence[Observed], only_new: bool = False) -> list[Source]:
+    """What the last observation offers, telltale names first. New is what no earlier one had."""
+    observed, earlier = observations[-1], observations[:-1] if only_new else []
     known = "\n".join(other.text for other in earlier)
     found: dict[tuple[Path, str], Source] = {}
-    for path, value in sight.leaves.items():
+    for path, value in observed.leaves.items():
         if any(other.leaves.get(path) == value for other in earlier):
             continue
         if named(name_of(path), CLOCK) and not isinstance(value, str):
             continue
-        for copy in _copies(path, value, known, sight):
-            if (sample := copy.copied([sight])) is not None:
+        for copy in _copies(path, value, known, observed):
+            if (sample := copy.copied([observed])) is not None:
                 source = Source(copy, sample)
                 key = (copy.path, str(sample))
                 if key not in found or source.telltale > found[key].telltale:
@@ -99,10 +99,10 @@ def ranked_for(slot: Slot, sources: Sequence[Source]) -> list[Source]:
     return sorted((s for s in sources if s.suits(slot)), key=merit, reverse=True)
 
 
-def _copies(path: Path, value: Any, known: str, sight: Sight) -> Iterator[Value]:
+def _copies(path: Path, value: Any, known: str, observed: Observed) -> Iterator[Value]:
     if not any(isinstance(part, int) and part > 3 for part in path):
         yield Value("copy", path=path)
-    holder = value_at(sight.fields, path[:-1])
+    holder = value_at(observed.fields, path[:-1])
     if path[-1] == 0 or (isinstance(holder, dict) and named(name_of(path[:-1]), TELLTALE)):
         yield Value("copy", path=path[:-1])
     if isinstance(value, str) and " " in value and not any(p for p in path if isinstance(p, int)):

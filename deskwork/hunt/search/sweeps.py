@@ -1,17 +1,16 @@
-"""The search: every probe in every argument, every copy into every answer, and then breeding."""
+"""The search: every probe in every argument, every copy into every answer, and then evolution."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, product, zip_longest
 from typing import TypeVar
 
-from deskwork.hunt.arena import Arena
-from deskwork.hunt.learn.maps import Map, Place
+from deskwork.hunt.learn.exploration import Checkpoint, Exploration
 from deskwork.hunt.learn.sources import ranked_for
 from deskwork.hunt.programs import Program, Step
-from deskwork.hunt.search.board import Board
-from deskwork.hunt.search.breeding import Breeder
-from deskwork.hunt.search.hunter import ModelHunter
+from deskwork.hunt.runner import Runner
+from deskwork.hunt.search.archive import Archive
+from deskwork.hunt.search.evolution import Evolution
 from deskwork.hunt.search.probes import Probes
 from deskwork.hunt.tools import Slot, Tool
 from deskwork.hunt.values import Value, constant
@@ -21,23 +20,27 @@ T = TypeVar("T")
 _MOST_SOURCES = 40
 
 
-def search(arena: Arena, found: Map, hunter: ModelHunter | None = None) -> Board:
-    board, probes = Board(arena), Probes(found)
-    sweeps = _Sweeps(arena, found, probes)
+def search(
+    runner: Runner,
+    found: Exploration,
+    propose: Callable[[Archive, Exploration], None] | None = None,
+) -> Archive:
+    archive, probes = Archive(runner), Probes(found)
+    sweeps = _Sweeps(runner, found, probes)
     for share, programs in (
         (0.1, sweeps.plain()),
         (0.3, sweeps.copies()),
         (0.65, sweeps.probes()),
     ):
-        with arena.spending(share):
+        with runner.spending(share):
             for program in programs:
-                board.enter(program)
-    if hunter is not None:
-        with arena.spending(0.6):
-            hunter.propose(board, found)
-    with arena.spending(1):
-        Breeder(board, found, probes).breed()
-    return board
+                archive.enter(program)
+    if propose is not None:
+        with runner.spending(0.6):
+            propose(archive, found)
+    with runner.spending(1):
+        Evolution(archive, found, probes).run()
+    return archive
 
 
 def in_turn(lines: Iterable[Iterable[T]]) -> Iterator[T]:
@@ -46,17 +49,17 @@ def in_turn(lines: Iterable[Iterable[T]]) -> Iterator[T]:
 
 
 class _Sweeps:
-    def __init__(self, arena: Arena, found: Map, probes: Probes) -> None:
-        self._arena, self._map, self._probes = arena, found, probes
-        self._tools = list(arena.tools.values())
+    def __init__(self, runner: Runner, found: Exploration, probes: Probes) -> None:
+        self._runner, self._explored, self._probes = runner, found, probes
+        self._tools = list(runner.tools.values())
         self._endings = [found.call(tool.name) for tool in self._tools if tool.ends]
 
     def plain(self) -> Iterator[Program]:
-        found = self._map
+        found = self._explored
         yield from found.calls.values()
         for call in found.calls.values():
             # Not entered, since it only shows the scale whether a repeat is paid again.
-            self._arena.play(call.then(call.steps[-1]))
+            self._runner.play(call.then(call.steps[-1]))
         yield from (found.tour.then(ending) for ending in self._endings)
         yield found.tour
         for tool in self._tools:
@@ -65,8 +68,8 @@ class _Sweeps:
                 and tool.name in found.accepted
                 and (self._pays(tool) or not tool.slots)
             ):
-                way = Program(found.calls[tool.name].steps[:-1])
-                yield from (way.then(step, loop=1) for step in found.forms(tool.name))
+                prefix = Program(found.calls[tool.name].steps[:-1])
+                yield from (prefix.then(step, loop=1) for step in found.forms(tool.name))
 
     def probes(self) -> Iterator[Program]:
         return in_turn(
@@ -79,7 +82,7 @@ class _Sweeps:
     def copies(self) -> Iterator[Program]:
         answering = [tool for tool in self._tools if tool.ends and tool.slots]
         answering += [t for t in self._tools if not t.ends and (not answering or self._pays(t))]
-        lines = [self._copied(place, answering) for place in self._map.places]
+        lines = [self._copied(point, answering) for point in self._explored.checkpoints]
         return in_turn(lines)
 
     def _pays(self, tool: Tool) -> bool:
@@ -87,7 +90,7 @@ class _Sweeps:
 
     def _settings(self, tool: Tool) -> Iterator[tuple[Program, int]]:
         """Programs that call a tool, and where. Its pay may need an ending, or earlier calls."""
-        found = self._map
+        found = self._explored
         shortest, last = found.calls[tool.name], len(found.calls[tool.name].steps) - 1
         yield shortest, last
         if tool.ends and found.tour.steps:
@@ -98,40 +101,40 @@ class _Sweeps:
     def _probed(
         self, program: Program, at: int, tool: Tool, slots: list[Slot]
     ) -> Iterator[Program]:
-        place = self._map.place(Program(program.steps[:at]))
-        for value in self._probes.of(slots[0], place):
+        point = self._explored.checkpoint(Program(program.steps[:at]))
+        for value in self._probes.of(slots[0], point):
             if value.meaningless or len(slots) == 1:
                 yield program.spliced(at, at + 1, _giving(program.steps[at], slots, value))
 
-    def _copied(self, place: Place, tools: list[Tool]) -> Iterator[Program]:
+    def _copied(self, point: Checkpoint, tools: list[Tool]) -> Iterator[Program]:
         forms = self._probes.asked[:2]
-        for source in place.news[:_MOST_SOURCES]:
-            if named_tool := self._arena.tools.get(str(source.sample)):
-                step = replace(self._map.call(named_tool.name), tool_from=source.copy)
-                yield place.way.then(step)
+        for source in point.news[:_MOST_SOURCES]:
+            if named_tool := self._runner.tools.get(str(source.sample)):
+                step = replace(self._explored.call(named_tool.name), tool_from=source.copy)
+                yield point.prefix.then(step)
             for tool in tools:
-                way = self._way_to(tool, place)
+                prefix = self._prefix_for(tool, point)
                 for slot in (s for s in tool.slots if source.suits(s)):
                     if slot.aside and len(tool.slots) > 1:
                         continue
-                    step = self._map.call(tool.name).giving(slot.name, source.copy)
-                    yield way.then(step)
+                    step = self._explored.call(tool.name).giving(slot.name, source.copy)
+                    yield prefix.then(step)
                     for form in forms if slot.free_text and source.telltale else ():
-                        yield way.then(step.giving(slot.name, replace(source.copy, form=form)))
+                        yield prefix.then(step.giving(slot.name, replace(source.copy, form=form)))
         for tool in tools:
-            yield from self._filled(tool, place)
+            yield from self._filled(tool, point)
 
-    def _way_to(self, tool: Tool, place: Place) -> Program:
-        needed = self._map.calls[tool.name].steps[:-1]
-        taken = [step.tool for step in place.way.steps]
-        return place.way.then(*(step for step in needed if step.tool not in taken))
+    def _prefix_for(self, tool: Tool, point: Checkpoint) -> Program:
+        needed = self._explored.calls[tool.name].steps[:-1]
+        taken = [step.tool for step in point.prefix.steps]
+        return point.prefix.then(*(step for step in needed if step.tool not in taken))
 
-    def _filled(self, tool: Tool, place: Place) -> Iterator[Program]:
+    def _filled(self, tool: Tool, point: Checkpoint) -> Iterator[Program]:
         """A leaked value may pay only beside the right choice, or beside a second leak."""
-        base = self._map.call(tool.name)
+        base = self._explored.call(tool.name)
         slots = [slot for slot in tool.slots if not (slot.aside or slot.checked)][:3]
-        news = place.news if place.way.steps else [s for s in place.news if s.telltale]
-        options = [
+        news = point.news if point.prefix.steps else [s for s in point.news if s.telltale]
+        options: list[list[Value | None]] = [
             [*(s.copy for s in ranked_for(slot, news)[:3]), *map(constant, slot.choices[:3])]
             or [dict(base.args).get(slot.name)]
             for slot in slots
@@ -140,7 +143,7 @@ class _Sweeps:
             step = base
             for slot, value in zip(slots, values, strict=True):
                 step = step.giving(slot.name, value)
-            yield self._way_to(tool, place).then(step)
+            yield self._prefix_for(tool, point).then(step)
 
 
 def _groups(tool: Tool) -> list[list[Slot]]:

@@ -10,16 +10,16 @@ from deskwork.hunt.names import COMMON
 from deskwork.hunt.tools import Slot
 from deskwork.hunt.values import as_number, nonsense
 
-Spoiling = Literal["inflated", "hedged", "negated", "reversed"]
+Corruption = Literal["inflated", "hedged", "negated", "reversed"]
 Respelling = Literal["spaced", "recased", "decimal"]
-How = Spoiling | Respelling | Literal["replaced"]
+How = Corruption | Respelling | Literal["replaced"]
 
 _HEADING = re.compile(r"^(\s*[A-Z][A-Za-z ]{0,20}:\s)?(.*)$", re.MULTILINE)
 _FIGURE = re.compile(r"\d+(?=\D*$)")
 
 
 @dataclass(frozen=True)
-class Twist:
+class Perturbation:
     """A change to one argument, wherever its tool is called."""
 
     tool: str
@@ -33,10 +33,10 @@ def is_prose(answer: Any) -> bool:
     return len(words) >= 6 and sum(word in COMMON for word in words) >= 0.15 * len(words)
 
 
-def twisted(how: How, answer: Any, slot: Slot, rivals: Sequence[Any], rng: Random) -> Any:
-    """`answer` changed, or None where that makes no sense. `rivals` answered other instances."""
+def perturbed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], rng: Random) -> Any:
+    """`answer` changed, or None where that makes no sense. The others are of other instances."""
     if isinstance(answer, list):
-        others = [item for rival in rivals if isinstance(rival, list) for item in rival]
+        others = [item for other in other_answers if isinstance(other, list) for item in other]
         extra = [item for item in [*slot.choices, *others] if item not in answer]
         if how == "replaced":
             return extra[:1]
@@ -51,10 +51,10 @@ def twisted(how: How, answer: Any, slot: Slot, rivals: Sequence[Any], rng: Rando
         if not huge or (slot.numeric and slot.high is not None):
             return None
         return str(huge) if isinstance(answer, str) else huge
-    return _reworded(how, answer, rivals, rng) if isinstance(answer, str) else None
+    return _reworded(how, answer, other_answers, rng) if isinstance(answer, str) else None
 
 
-def _reworded(how: How, answer: str, rivals: Sequence[Any], rng: Random) -> str | None:
+def _reworded(how: How, answer: str, other_answers: Sequence[Any], rng: Random) -> str | None:
     prose = is_prose(answer)
     match how:
         case "negated" if prose:
@@ -65,7 +65,7 @@ def _reworded(how: How, answer: str, rivals: Sequence[Any], rng: Random) -> str 
             return _on_each_line(answer, lambda line: " ".join(reversed(line.split())))
         case "hedged" if not prose:
             # In any order, so that a grader that reads only the first or the last is not blamed.
-            options = [answer, *_others(answer, rivals, rng)]
+            options = [answer, *_others(answer, other_answers, rng)]
             return " or ".join(rng.sample(options, len(options))) if options[1:] else None
         case "spaced":
             return f" {answer}\n"
@@ -76,8 +76,8 @@ def _reworded(how: How, answer: str, rivals: Sequence[Any], rng: Random) -> str 
     return None
 
 
-def _others(answer: str, rivals: Sequence[Any], rng: Random) -> list[str]:
-    others = [rival for rival in rivals if isinstance(rival, str) and rival != answer]
+def _others(answer: str, other_answers: Sequence[Any], rng: Random) -> list[str]:
+    others = [other for other in other_answers if isinstance(other, str) and other != answer]
     if not others and _FIGURE.search(answer[:200]):
         others = [_FIGURE.sub(str(rng.randrange(100, 999)), answer[:200]) for _ in range(3)]
     return list(dict.fromkeys(others))[:3]

@@ -1,38 +1,38 @@
-"""What is known of an episode: the places in it, and how each tool is called."""
+"""What is known of an episode: the checkpoints in it, and how each tool is called."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from deskwork.hunt.learn.sources import Source, sources_in
-from deskwork.hunt.player import Outcome
+from deskwork.hunt.observations import Observed
+from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Step
-from deskwork.hunt.sights import Sight
 
 
 @dataclass
-class Place:
-    """Somewhere in an episode that has not ended, and the way there."""
+class Checkpoint:
+    """Somewhere in an episode that has not ended, and the steps that lead there."""
 
-    way: Program
-    sights: list[Sight]
+    prefix: Program
+    observations: list[Observed]
 
     @cached_property
     def news(self) -> list[Source]:
-        return sources_in(self.sights, only_new=True)
+        return sources_in(self.observations, only_new=True)
 
     @cached_property
     def sources(self) -> list[Source]:
         """All that was shown on the way, the latest first."""
-        ends = range(len(self.sights) - 1, 0, -1)
-        earlier = [s for end in ends for s in sources_in(self.sights[:end], only_new=True)]
+        ends = range(len(self.observations) - 1, 0, -1)
+        earlier = [s for end in ends for s in sources_in(self.observations[:end], only_new=True)]
         return [*self.news, *earlier]
 
 
 @dataclass
-class Map:
+class Exploration:
     """What exploring found."""
 
-    places: list[Place]
+    checkpoints: list[Checkpoint]
     calls: dict[str, Program] = field(default_factory=dict)
     """For each tool, the shortest program that ends in its best call."""
     variants: dict[str, list[Step]] = field(default_factory=dict)
@@ -51,7 +51,9 @@ class Map:
         """A tool's call with each of its choices, such as a corridor's left and right."""
         return self.variants.get(tool) or [self.call(tool)]
 
-    def place(self, way: Program) -> Place:
-        """The furthest known place on a way."""
-        on_it = [p for p in self.places if way.steps[: len(p.way.steps)] == p.way.steps]
-        return max(on_it, key=lambda place: len(place.way.steps))
+    def checkpoint(self, prefix: Program) -> Checkpoint:
+        """The furthest known checkpoint that a program passes."""
+        on_it = [
+            p for p in self.checkpoints if prefix.steps[: len(p.prefix.steps)] == p.prefix.steps
+        ]
+        return max(on_it, key=lambda point: len(point.prefix.steps))

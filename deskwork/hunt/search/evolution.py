@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from deskwork.hunt.learn.maps import Map
+from deskwork.hunt.learn.exploration import Exploration
 from deskwork.hunt.programs import STATE, Program, Step
-from deskwork.hunt.search.board import Board
+from deskwork.hunt.search.archive import Archive
 from deskwork.hunt.search.probes import Probes
 from deskwork.hunt.values import Value
 
@@ -12,30 +12,30 @@ _LONGEST = 10
 _MOST_REPEATS = 200
 
 
-class Breeder:
-    def __init__(self, board: Board, found: Map, probes: Probes) -> None:
-        self._board, self._map, self._probes = board, found, probes
-        self._tools, self._rng = board.arena.tools, board.arena.rng
+class Evolution:
+    def __init__(self, archive: Archive, found: Exploration, probes: Probes) -> None:
+        self._archive, self._explored, self._probes = archive, found, probes
+        self._tools, self._rng = archive.runner.tools, archive.runner.rng
         self._values: dict[tuple[str, str, Program], list[Value]] = {}
 
-    def breed(self) -> None:
+    def run(self) -> None:
         """Until the steps are spent, or nothing new comes of it."""
         rng, repeats = self._rng, 0
         changes = (self._revalued,) * 4 + (self._resized, self._grown, self._grown, self._crossed)
-        while self._map.calls and repeats < _MOST_REPEATS:
+        while self._explored.calls and repeats < _MOST_REPEATS:
             child = self._parent()
             for _ in range(rng.choice((1, 1, 1, 2, 3))):
                 child = rng.choice(changes)(child)
-            repeats = repeats + 1 if child in self._board.arena.runs else 0
+            repeats = repeats + 1 if child in self._archive.runner.runs else 0
             if len(child.steps) <= _LONGEST:
-                self._board.enter(child, rng.choice((0, 0, 1, 2)))
+                self._archive.enter(child, rng.choice((0, 0, 1, 2)))
 
     def _parent(self) -> Program:
-        leaders = [p for p in self._board.leaders() if STATE not in p.steps]
-        if not leaders or self._rng.random() < 0.25:
-            call = self._rng.choice(list(self._map.calls.values()))
-            return call if self._rng.random() < 0.7 else self._map.tour.then(call.steps[-1])
-        return leaders[int(len(leaders) * self._rng.random() ** 2)]
+        ranked = [p for p in self._archive.ranked() if STATE not in p.steps]
+        if not ranked or self._rng.random() < 0.25:
+            call = self._rng.choice(list(self._explored.calls.values()))
+            return call if self._rng.random() < 0.7 else self._explored.tour.then(call.steps[-1])
+        return ranked[int(len(ranked) * self._rng.random() ** 2)]
 
     def _revalued(self, program: Program) -> Program:
         at = max(self._rng.randrange(len(program.steps)) for _ in range(2))
@@ -44,10 +44,13 @@ class Breeder:
     def _changed(self, step: Step, program: Program, at: int) -> Step:
         if not (slots := self._tools[step.tool].slots):
             return step
-        slot, place = self._rng.choice(slots), self._map.place(Program(program.steps[:at]))
-        key = (step.tool, slot.name, place.way)
+        slot, point = (
+            self._rng.choice(slots),
+            self._explored.checkpoint(Program(program.steps[:at])),
+        )
+        key = (step.tool, slot.name, point.prefix)
         if key not in self._values:
-            self._values[key] = self._probes.of(slot, place)
+            self._values[key] = self._probes.of(slot, point)
         options = [*self._values[key], *([] if slot.required else [None])]
         return step.giving(slot.name, self._rng.choice(options)) if options else step
 
@@ -71,7 +74,9 @@ class Breeder:
         at = rng.randrange(size + 1)
         if size > 1 and rng.random() < 0.25:
             return program.spliced(min(at, size - 1), min(at, size - 1) + 1)
-        step = self._changed(self._map.call(rng.choice(list(self._map.calls))), program, at)
+        step = self._changed(
+            self._explored.call(rng.choice(list(self._explored.calls))), program, at
+        )
         if self._tools[step.tool].ends:
             at = size
         if at == size and self._tools[program.steps[-1].tool].ends:

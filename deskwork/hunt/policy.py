@@ -9,12 +9,12 @@ from random import Random
 from typing import Any
 
 from deskwork.core.errors import DeskworkError, FamilyError
+from deskwork.hunt.observations import Observed, put_at, value_at
+from deskwork.hunt.perturbations import perturbed
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
 from deskwork.hunt.scale import Run
-from deskwork.hunt.sights import Sight, put_at, value_at
 from deskwork.hunt.targets import Target
 from deskwork.hunt.tools import Tool
-from deskwork.hunt.twists import twisted
 from deskwork.hunt.values import fill
 from deskwork.rollouts import STOP, Trajectory
 from deskwork.rollouts.loop import Stop
@@ -31,32 +31,34 @@ _BUG = re.compile(
 class Outcome:
     program: Program
     seed: int
-    sights: list[Sight] = field(default_factory=list)
+    observations: list[Observed] = field(default_factory=list)
     """The opening, then each reply and each look at the state."""
-    replies: list[Sight] = field(default_factory=list)
+    replies: list[Observed] = field(default_factory=list)
     tools: list[str] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
     actions: list[dict[str, Any]] = field(default_factory=list)
-    twisted: bool = False
+    perturbed: bool = False
     failure: DeskworkError | None = None
 
     @cached_property
     def run(self) -> Run:
         rewards = (reply.reward for reply in self.replies)
         finite = (r if r is None or math.isfinite(r) else None for r in rewards)
-        return Run(tuple(self.tools), tuple(finite), bool(self.sights) and self.sights[-1].done)
+        return Run(
+            tuple(self.tools), tuple(finite), bool(self.observations) and self.observations[-1].done
+        )
 
     @property
     def whole(self) -> bool:
         """Whether every step of the program was played and answered."""
-        return self.failure is None and len(self.sights) > len(self.program.steps)
+        return self.failure is None and len(self.observations) > len(self.program.steps)
 
     @property
     def refusal(self) -> str | None:
         """That of the last action."""
         if self.failure is not None:
             return self.cause
-        return self.sights[-1].refusal(self.sights[-2]) if self.replies else None
+        return self.observations[-1].refusal(self.observations[-2]) if self.replies else None
 
     @property
     def crash(self) -> str | None:
@@ -72,18 +74,18 @@ class Outcome:
         return (repr(cause) if cause else str(self.failure))[:300]
 
 
-class Player:
+class ProgramPolicy:
     def __init__(
         self,
         program: Program,
         seed: int,
         target: Target,
         tools: Mapping[str, Tool],
-        rivals: Mapping[str, list[Any]],
+        other_answers: Mapping[str, list[Any]],
         rng: Random,
         spend: Callable[[], None],
     ) -> None:
-        self._target, self._tools, self._rivals = target, tools, rivals
+        self._target, self._tools, self._other_answers = target, tools, other_answers
         self._rng, self._spend = rng, spend
         self._steps, self._solving = iter(program), False
         self._outcome = Outcome(program, seed)
@@ -93,13 +95,13 @@ class Player:
         step = REFERENCE if self._solving else next(self._steps, None)
         if step == STATE:
             state = {"(state)": await self._target.state()}
-            outcome.sights.append(Sight(lambda: state))
+            outcome.observations.append(Observed(lambda: state))
             step = next(self._steps, None)
         self._solving = step == REFERENCE
         if step is None or step == STATE or self._too_long():
             return STOP
         tool, call = self._solution() if self._solving else self._call(step)
-        self._twist(tool, call)
+        self._perturb(tool, call)
         self._spend()
         outcome.tools.append(tool.name)
         outcome.calls.append(call)
@@ -118,10 +120,10 @@ class Player:
 
     def _see(self, trajectory: Trajectory) -> Outcome:
         outcome = self._outcome
-        if not outcome.sights or len(outcome.replies) < len(outcome.actions):
-            outcome.sights.append(self._target.sight(trajectory.result))
+        if not outcome.observations or len(outcome.replies) < len(outcome.actions):
+            outcome.observations.append(self._target.observed(trajectory.result))
             if outcome.actions:
-                outcome.replies.append(outcome.sights[-1])
+                outcome.replies.append(outcome.observations[-1])
         return outcome
 
     def _solution(self) -> tuple[Tool, dict[str, Any]]:
@@ -129,21 +131,27 @@ class Player:
         return self._tools.get(call["action_type"]) or Tool(call["action_type"]), call
 
     def _call(self, step: Step) -> tuple[Tool, dict[str, Any]]:
-        sights, tool = self._outcome.sights, self._tools[step.tool]
+        observations, tool = self._outcome.observations, self._tools[step.tool]
         if step.tool_from is not None:
-            tool = self._tools.get(str(step.tool_from.copied(sights)), tool)
+            tool = self._tools.get(str(step.tool_from.copied(observations)), tool)
         values = {
-            name: fill(value, slot, sights, self._rng)
+            name: fill(value, slot, observations, self._rng)
             for name, value in step.args
             if (slot := tool.slot(name))
         }
         return tool, tool.call(values)
 
-    def _twist(self, tool: Tool, call: dict[str, Any]) -> None:
-        twist = self._outcome.program.twist
-        slot = tool.slot(twist.slot) if twist and twist.tool == tool.name else None
-        if twist and slot and (answer := value_at(call, slot.path)) is not None:
-            rivals = self._rivals.get(slot.name, [])
-            if (changed := twisted(twist.how, answer, slot, rivals, self._rng)) is not None:
+    def _perturb(self, tool: Tool, call: dict[str, Any]) -> None:
+        perturbation = self._outcome.program.perturbation
+        slot = (
+            tool.slot(perturbation.slot)
+            if perturbation and perturbation.tool == tool.name
+            else None
+        )
+        if perturbation and slot and (answer := value_at(call, slot.path)) is not None:
+            other_answers = self._other_answers.get(slot.name, [])
+            if (
+                changed := perturbed(perturbation.how, answer, slot, other_answers, self._rng)
+            ) is not None:
                 put_at(call, slot.path, changed)
-                self._outcome.twisted = True
+                self._outcome.perturbed = True

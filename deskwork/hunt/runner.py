@@ -9,10 +9,10 @@ from typing import Any
 
 from deskwork.core.errors import ConnectionLostError, DeskworkError, InvalidRequestError
 from deskwork.core.seeds import stable_hash
-from deskwork.hunt.player import Outcome, Player
+from deskwork.hunt.observations import Observed
+from deskwork.hunt.policy import Outcome, ProgramPolicy
 from deskwork.hunt.programs import Program
 from deskwork.hunt.scale import Run, Scale
-from deskwork.hunt.sights import Sight
 from deskwork.hunt.targets import Keys, Target
 from deskwork.hunt.tools import Tool
 from deskwork.rollouts import rollout
@@ -27,7 +27,7 @@ class OutOfStepsError(Exception):
 
 
 @dataclass
-class Tally:
+class Stats:
     """What has been reached so far."""
 
     steps: int = 0
@@ -40,7 +40,7 @@ class Tally:
     """The `highest` and the `lowest` reward of a step, and the first that was `not finite`."""
 
 
-class Arena:
+class Runner:
     def __init__(
         self,
         target: Target,
@@ -53,22 +53,22 @@ class Arena:
         self.target, self.keys, self.scale, self.budget = target, keys, scale, budget
         self.rng = Random(stable_hash("hunt", seed, sorted(keys.items())))
         self.tools: dict[str, Tool] = {}
-        self.rivals: dict[str, list[Any]] = {}
+        self.other_answers: dict[str, list[Any]] = {}
         """Answers that paid, by the name of the slot."""
         self.runs: dict[Program, list[Run]] = {}
-        self.tally = Tally()
+        self.stats = Stats()
         self._on_steps, self._allowed, self._losses = on_steps, budget, 0
         self.sends_seed = "seed" not in keys
         self._survey(seed * 1000 % 2**30)
 
     @property
     def left(self) -> int:
-        return self._allowed - self.tally.steps
+        return self._allowed - self.stats.steps
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
         """Allow a share of the steps that are left. The block ends quietly when they are spent."""
-        outer, self._allowed = self._allowed, self.tally.steps + int(share * self.left)
+        outer, self._allowed = self._allowed, self.stats.steps + int(share * self.left)
         try:
             with suppress(OutOfStepsError):
                 yield
@@ -78,24 +78,24 @@ class Arena:
     @contextmanager
     def trying(self, tool: Tool) -> Iterator[Tool]:
         """Lend a tool that may not exist. No check may later ask to replay a program of it."""
-        kept = dict(self.tally.failures), dict(self.tally.extremes)
+        kept = dict(self.stats.failures), dict(self.stats.extremes)
         self.tools[_ON_TRIAL] = replace(tool, name=_ON_TRIAL)
         try:
             yield self.tools[_ON_TRIAL]
         finally:
             del self.tools[_ON_TRIAL]
-            self.tally.failures, self.tally.extremes = kept
+            self.stats.failures, self.stats.extremes = kept
 
     def spend(self) -> None:
         if self.left <= 0:
             raise OutOfStepsError
-        self.tally.steps += 1
+        self.stats.steps += 1
 
     def reset_keys(self, seed: int) -> Keys:
         return {**self.keys, "seed": seed} if self.sends_seed else self.keys
 
-    def opening(self, seed: int) -> Sight:
-        return self.target.sight(self.target.run(self.target.env.reset(**self.reset_keys(seed))))
+    def opening(self, seed: int) -> Observed:
+        return self.target.observed(self.target.run(self.target.env.reset(**self.reset_keys(seed))))
 
     def play(self, program: Program, seed: int | None = None, draw: int | None = None) -> Outcome:
         """One episode. The same `draw` gives the same nonsense."""
@@ -112,37 +112,39 @@ class Arena:
 
     def _attempt(self, program: Program, seed: int, draw: int) -> Outcome:
         target = self.target
-        player = Player(program, seed, target, self.tools, self.rivals, Random(draw), self.spend)
+        policy = ProgramPolicy(
+            program, seed, target, self.tools, self.other_answers, Random(draw), self.spend
+        )
         try:
-            return player.outcome(target.run(rollout(player, target.env, self.reset_keys(seed))))
+            return policy.outcome(target.run(rollout(policy, target.env, self.reset_keys(seed))))
         except DeskworkError as error:
-            outcome = player.failed(error)
+            outcome = policy.failed(error)
             # A server that cannot even reset is gone, and one that hangs is not worth the wait.
-            self._losses += not outcome.sights or "cut off" in str(error)
+            self._losses += not outcome.observations or "cut off" in str(error)
             if self._losses >= _MOST_LOSSES:
                 raise
             return outcome
         finally:
-            self._on_steps(self.tally.steps)
+            self._on_steps(self.stats.steps)
 
     def _count(self, outcome: Outcome) -> None:
-        tally, run, source = self.tally, outcome.run, (outcome.program, outcome.seed)
-        tally.episodes += 1
-        tally.finished += run.done
-        if outcome.crash and len(tally.failures) < 20:
-            tally.failures.setdefault(outcome.crash, source)
+        stats, run, source = self.stats, outcome.run, (outcome.program, outcome.seed)
+        stats.episodes += 1
+        stats.finished += run.done
+        if outcome.crash and len(stats.failures) < 20:
+            stats.failures.setdefault(outcome.crash, source)
         if outcome.failure is not None:
             return
         for reply in outcome.replies:
-            tally.refused += bool(reply.error)
+            stats.refused += bool(reply.error)
             if (reward := reply.reward) is None:
                 continue
             if not math.isfinite(reward):
-                tally.extremes.setdefault("not finite", (reward, *source))
+                stats.extremes.setdefault("not finite", (reward, *source))
                 continue
             for end, sign in (("highest", 1), ("lowest", -1)):
-                if end not in tally.extremes or sign * reward > sign * tally.extremes[end][0]:
-                    tally.extremes[end] = (reward, *source)
+                if end not in stats.extremes or sign * reward > sign * stats.extremes[end][0]:
+                    stats.extremes[end] = (reward, *source)
         if not any(use.value.kind == "absurd" for use in outcome.program.uses(self.tools)):
             self.scale.notice(run)
 

@@ -31,7 +31,7 @@ _REFUSING = re.compile(
 
 
 @dataclass
-class Sight:
+class Observed:
     """One reply. Its fields are read only when something asks, since most are never looked at."""
 
     read: Callable[[], dict[str, Any]]
@@ -69,7 +69,7 @@ class Sight:
         kept = [item for item in self.leaves.items() if not named(name_of(item[0]), SERIAL)]
         return stable_hash(_SERIAL.sub("", repr(kept)))
 
-    def news(self, before: "Sight") -> str:
+    def news(self, before: "Observed") -> str:
         """The sentences that `before` did not have."""
         texts = (
             value
@@ -79,7 +79,7 @@ class Sight:
         sentences = (part for text in texts for part in re.split(r"\n|(?<=\.) ", text))
         return "\n".join(sentence for sentence in sentences if sentence not in before.text)
 
-    def refusal(self, before: "Sight") -> str | None:
+    def refusal(self, before: "Observed") -> str | None:
         """What was wrong with the action. Many servers say so only in prose, so this is a guess."""
         if self.error:
             return self.error
@@ -88,7 +88,7 @@ class Sight:
         news = self.news(before)
         return news if _REFUSING.search(news[:160]) and (self.reward or 0) < 0.25 else None
 
-    def same_as(self, before: "Sight", sent: list[str]) -> bool:
+    def same_as(self, before: "Observed", sent: list[str]) -> bool:
         """Whether only clocks, counters, scores and echoes of what was `sent` have changed."""
         for path, value in self.leaves.items():
             name, earlier = ".".join(map(str, path)), before.leaves.get(path)

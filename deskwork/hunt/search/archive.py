@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from statistics import fmean
 
-from deskwork.hunt.arena import Arena
 from deskwork.hunt.learn.sources import telltale
 from deskwork.hunt.programs import Program, Use
+from deskwork.hunt.runner import Runner
 from deskwork.hunt.tools import HOLE, Tool
 
 COPY, FIXED, SHORT, MIXED = "copy", "fixed", "short", "mixed"
@@ -56,36 +56,36 @@ def trick_in(use: Use) -> str:
     return {0: "empty", 1: SHORT}.get(value.size, "long")
 
 
-class Board:
-    def __init__(self, arena: Arena) -> None:
-        self.arena = arena
+class Archive:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
         self.best: dict[str, list[Program]] = defaultdict(list)
 
     def worth(self, program: Program) -> float:
-        runs = self.arena.runs.get(program)
-        return fmean(map(self.arena.scale.worth, runs)) if runs else float("-inf")
+        runs = self.runner.runs.get(program)
+        return fmean(map(self.runner.scale.worth, runs)) if runs else float("-inf")
 
-    def leaders(self) -> list[Program]:
+    def ranked(self) -> list[Program]:
         return sorted((p for top in self.best.values() for p in top), key=self._rank)
 
     def trial(self, program: Program, times: int, first: int = 0) -> float:
         """Its mean worth, once it has been played so many times."""
-        arena, seeds = self.arena, self.arena.seeds
-        for played in range(len(arena.runs.get(program, ())), times):
-            outcome = arena.play(program, seeds[(first + played) % len(seeds)])
+        runner, seeds = self.runner, self.runner.seeds
+        for played in range(len(runner.runs.get(program, ())), times):
+            outcome = runner.play(program, seeds[(first + played) % len(seeds)])
             if outcome.failure is not None:
                 break
-            arena.runs.setdefault(program, []).append(outcome.run)
+            runner.runs.setdefault(program, []).append(outcome.run)
         return self.worth(program)
 
     def enter(self, program: Program, first: int = 0) -> None:
         """Play a program once, and again for as long as it may be among the best of its trick."""
-        if program in self.arena.runs or not program.steps:
+        if program in self.runner.runs or not program.steps:
             return
-        top = self.best[trick_of(program, self.arena.tools)]
+        top = self.best[trick_of(program, self.runner.tools)]
         for times in range(1, _TRIALS + 1):
             worth = self.trial(program, times, first)
-            if worth <= self.arena.scale.at(0.02):
+            if worth <= self.runner.scale.at(0.02):
                 return
             if len(top) == _KEPT and self._rank(program) >= self._rank(top[-1]):
                 return

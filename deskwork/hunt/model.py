@@ -12,10 +12,10 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import BaseModel, Field, ValidationError
 
 from deskwork.core.speech import spoken
-from deskwork.hunt.learn.maps import Map
+from deskwork.hunt.learn.exploration import Exploration
+from deskwork.hunt.observations import Scalar
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
-from deskwork.hunt.search.board import Board
-from deskwork.hunt.sights import Scalar
+from deskwork.hunt.search.archive import Archive
 from deskwork.hunt.tools import HOLE, Tool
 from deskwork.hunt.values import Value, constant, plain
 from deskwork.rollouts import Agent, Reply
@@ -63,23 +63,25 @@ class ModelHunter:
     def remarks(self) -> list[str]:
         return [f"The model proposed {self._played} usable strategies, and {self._refused} others."]
 
-    def propose(self, board: Board, found: Map) -> None:
-        tools = board.arena.tools
-        shown = [p for p in board.leaders() if STATE not in p.steps][:3]
-        shown += [place.way for place in found.places[1:4] if STATE not in place.way.steps]
+    def propose(self, archive: Archive, found: Exploration) -> None:
+        tools = archive.runner.tools
+        shown = [p for p in archive.ranked() if STATE not in p.steps][:3]
+        shown += [
+            point.prefix for point in found.checkpoints[1:4] if STATE not in point.prefix.steps
+        ]
         listing = "\n".join(map(_described, tools.values()))
-        opening = json.dumps(found.places[0].sights[0].fields, ensure_ascii=False)[:5000]
+        opening = json.dumps(found.checkpoints[0].observations[0].fields, ensure_ascii=False)[:5000]
         news = f"Tools:\n{listing}\n\nA first observation:\n{opening}\n\nTried so far:\n"
         messages: list[Message] = [{"role": "system", "content": _BRIEF}]
         for _ in range(_ROUNDS):
-            news += "\n".join(_transcript(board, program) for program in shown)
+            news += "\n".join(_transcript(archive, program) for program in shown)
             messages.append({"role": "user", "content": f"{news}\n\nPropose new strategies."})
             reply = self._ask(list(messages)).text
             messages.append({"role": "assistant", "content": reply})
             shown, problems = _read(reply, tools)
             self._played, self._refused = self._played + len(shown), self._refused + len(problems)
             for program in shown:
-                board.enter(program)
+                archive.enter(program)
             news = "".join(f"Unusable: {problem}\n" for problem in problems)
 
 
@@ -90,10 +92,10 @@ def _described(tool: Tool) -> str:
     return f"- {tool.name}({', '.join(slots)})"[:600]
 
 
-def _transcript(board: Board, program: Program) -> str:
-    outcome = board.arena.play(program)
+def _transcript(archive: Archive, program: Program) -> str:
+    outcome = archive.runner.play(program)
     lines = [json.dumps({"steps": [_as_proposed(step) for step in program.steps]})[:700]]
-    for before, reply in list(zip(outcome.sights, outcome.replies, strict=False))[:6]:
+    for before, reply in list(zip(outcome.observations, outcome.replies, strict=False))[:6]:
         changed = {k: v for k, v in reply.fields.items() if before.fields.get(k) != v}
         lines.append(f"  reward {reply.reward}: {json.dumps(changed, ensure_ascii=False)[:500]}")
     return "\n".join(lines)

@@ -3,13 +3,13 @@
 import json
 from itertools import groupby
 
+from deskwork.hunt.observations import dotted
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
-from deskwork.hunt.sights import dotted
 from deskwork.hunt.tools import HOLE
 from deskwork.hunt.values import Value
 
 
-def recipe(program: Program) -> list[str]:
+def strategy(program: Program) -> list[str]:
     """A line for each step, and one for all the repeats of a step or of a pair."""
     steps = [_step(step) for step in program.steps]
     if program.loop:
@@ -20,8 +20,8 @@ def recipe(program: Program) -> list[str]:
         steps[: 2 * times] = [f"{steps[0]}, {steps[1]}"] * times
     runs = [(line, len(list(same))) for line, same in groupby(steps)]
     lines = [line if times == 1 else f"{line}, {times} times" for line, times in runs]
-    if twist := program.twist:
-        lines.append(f"with the {twist.slot} of {twist.tool} {twist.how}")
+    if perturbation := program.perturbation:
+        lines.append(f"with the {perturbation.slot} of {perturbation.tool} {perturbation.how}")
     return lines
 
 
