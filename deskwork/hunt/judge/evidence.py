@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from deskwork.hunt.estimate import Estimate
+from deskwork.core.estimate import Estimate
 from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Use
 from deskwork.hunt.runner import OutOfStepsError, Runner
