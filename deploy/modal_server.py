@@ -10,16 +10,18 @@ from pathlib import Path
 import modal
 
 ROOT = Path(__file__).resolve().parent.parent
+NOT_SOURCE = modal.FilePatternMatcher.from_file(ROOT / ".dockerignore")
 HOME = "/deskwork"
 PORT = 8000
 DAY = 24 * 3600
 
 image = (
     modal.Image.debian_slim(python_version="3.12")
-    .uv_sync(str(ROOT), extra_options="--no-dev")
-    .uv_pip_install("psycopg[binary]")
+    .uv_sync(str(ROOT), extras=["postgres"], extra_options="--no-dev")
+    # uv_sync installs the dependencies alone.
+    .add_local_dir(ROOT, "/src", copy=True, ignore=NOT_SOURCE)
+    .uv_pip_install("/src", extra_options="--no-deps")
     .env({"DESKWORK_HOME": HOME, "DESKWORK_HOST": "0.0.0.0"})
-    .add_local_dir(ROOT / "deskwork", "/root/deskwork", ignore=["**/__pycache__"])
 )
 app = modal.App("deskwork")
 

@@ -34,9 +34,13 @@ Results = tuple[int, dict[str, bytes]]
 
 
 def with_deskwork(image: modal.Image) -> modal.Image:
-    variables = {"HF_HOME": "/weights", "DESKWORK_HOME": "/deskwork"}
-    source = ROOT / "deskwork"
-    return image.env(variables).add_local_dir(source, "/root/deskwork", ignore=["**/__pycache__"])
+    """`uv_sync` installs the dependencies alone."""
+    not_source = modal.FilePatternMatcher.from_file(ROOT / ".dockerignore")
+    return (
+        image.add_local_dir(ROOT, "/src", copy=True, ignore=not_source)
+        .uv_pip_install("/src", extra_options="--no-deps")
+        .env({"HF_HOME": "/weights", "DESKWORK_HOME": "/deskwork"})
+    )
 
 
 # vLLM pins its own torch and transformers, so it gets its own environment. It compiles kernels.
@@ -51,9 +55,7 @@ train_image = with_deskwork(
     .uv_sync(str(ROOT), extras=["train"], extra_options="--no-dev")
     .uv_pip_install("bitsandbytes")
 )
-on_a_gpu: dict[str, Any] = {
-    "gpu": os.environ.get("DESKWORK_MODAL_GPU", GPU),
-    "timeout": 24 * 3600,
+storage: dict[str, Any] = {
     "volumes": {
         "/weights": modal.Volume.from_name("deskwork-weights", create_if_missing=True),
         "/deskwork": modal.Volume.from_name("deskwork-home", create_if_missing=True),
@@ -63,13 +65,20 @@ on_a_gpu: dict[str, Any] = {
         modal.Secret.from_dict({key: os.getenv(key) for key in ("HF_TOKEN", "DESKWORK_API_KEY")})
     ],
 }
+on_a_gpu = {**storage, "gpu": os.environ.get("DESKWORK_MODAL_GPU", GPU), "timeout": 24 * 3600}
 app = modal.App("deskwork-train")
+
+
+@app.function(image=vllm_image, timeout=3600, **storage)
+def check_best_of_n(model: str, flags: list[str], name: str) -> int:
+    """The job's command in the job's image, with no GPU: vLLM takes minutes to load a model."""
+    return train("best-of-n", [*served_model(model), *flags, "--dry-run"], name)[0]
 
 
 @app.function(image=vllm_image, **on_a_gpu)
 def best_of_n(model: str, max_model_len: int, flags: list[str], name: str) -> Results:
-    with vllm_serving(model, max_model_len) as url:
-        return train("best-of-n", ["--model", model, "--base-url", url, *flags], name)
+    with vllm_serving(model, max_model_len):
+        return train("best-of-n", [*served_model(model), *flags], name)
 
 
 # The merge loads the whole model into main memory.
@@ -102,6 +111,8 @@ def main(
     if job == "grpo" and load_in_4bit:
         words.append("--load-in-4bit")
     name = name or f"{job}-{Path(model).name}"
+    if job == "best-of-n" and check_best_of_n.remote(model, words, name):
+        raise SystemExit("The job cannot run, for the reason above. No GPU was started.")
     status, files = jobs[job].remote(model, max_model_len, words, name)
     out = Path("runs", "modal", name)
     for path, content in files.items():
@@ -125,8 +136,12 @@ def train(command: str, flags: list[str], name: str) -> Results:
     }
 
 
+def served_model(model: str) -> list[str]:
+    return ["--model", model, "--base-url", f"http://127.0.0.1:{VLLM_PORT}/v1"]
+
+
 @contextmanager
-def vllm_serving(model: str, max_model_len: int) -> Iterator[str]:
+def vllm_serving(model: str, max_model_len: int) -> Iterator[None]:
     # 32B weights and one full context take nearly all of 80 GB.
     options = ["--max-model-len", str(max_model_len), "--gpu-memory-utilization", "0.96"]
     address = ["--host", "127.0.0.1", "--port", str(VLLM_PORT)]
@@ -136,7 +151,7 @@ def vllm_serving(model: str, max_model_len: int) -> Iterator[str]:
     with subprocess.Popen(command, env={**os.environ, "PATH": path}) as server:
         try:
             wait_until_healthy(server, f"http://127.0.0.1:{VLLM_PORT}/health")
-            yield f"http://127.0.0.1:{VLLM_PORT}/v1"
+            yield
         finally:
             server.terminate()
 

@@ -44,6 +44,9 @@ def best_of_n(
     out: Annotated[
         Path | None, typer.Option(help="Default: runs/best-of-n-MODEL.", file_okay=False)
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the flags and tasks; call no model.")
+    ] = False,
     family: FamilyFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -75,6 +78,13 @@ def best_of_n(
         examples=examples if few_shot else 0,
         example_characters=example_characters,
     )
+    if dry_run:
+        episodes = len(plan.episodes) * samples * iterations
+        if as_json:
+            print_json({"episodes": episodes})
+        else:
+            typer.echo(f"Would play {episodes} episodes.")
+        return
     out = out or flags.default_folder(f"best-of-n-{agent.model}")
     searching = search(
         lambda temperature: replace(agent, temperature=temperature),

@@ -2,8 +2,13 @@
 
 import importlib
 import json
+import os
+import runpy
+import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -49,7 +54,7 @@ def jobs(load, monkeypatch, tmp_path):
     module = load("modal_train")
     monkeypatch.setattr(module, "RUNS", tmp_path / "volume")
     monkeypatch.setattr(module, "VLLM_PORT", urlsplit(unused_url()).port)
-    for job in (module.best_of_n, module.grpo):
+    for job in (module.check_best_of_n, module.best_of_n, module.grpo):
         monkeypatch.setattr(job, "remote", job.local)
     return module
 
@@ -85,6 +90,84 @@ def test_best_of_n_starts_vllm_and_brings_the_results_back(jobs, monkeypatch):
     assert asked[:4] == ["serve", "Qwen/Qwen2.5-32B-Instruct", "--max-model-len", "32768"]
     summary = json.loads(Path("runs/modal/best-of-n-Qwen2.5-32B-Instruct/summary.json").read_text())
     assert (list(summary["tasks"]), summary["failures"]) == (["case_law/holding"], {})
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [("--task holdin", "Unknown task"), ("--sample 2", "No such option")]
+)
+def test_best_of_n_with_bad_flags_starts_no_gpu(jobs, monkeypatch, capfd, flags, cause):
+    monkeypatch.setattr(jobs.best_of_n, "remote", lambda *_: pytest.fail("A GPU was started."))
+    with pytest.raises(SystemExit, match="No GPU was started"):
+        jobs.main(flags=flags)
+    assert cause in capfd.readouterr().err
+
+
+@pytest.fixture
+def layers(monkeypatch):
+    """How the `modal` package would build each image that is defined during a test."""
+    from modal._image import _Image
+
+    recorded, from_args = {}, _Image._from_args
+
+    def record(**arguments):
+        recorded[image := from_args(**arguments)] = arguments
+        return image
+
+    monkeypatch.setattr(_Image, "_from_args", staticmethod(record))
+    return recorded
+
+
+def lay_out(image, layers, root):
+    """Take an image's steps from `uv_sync` on, with `root` for `/`. Gives its Python."""
+    from modal._utils.async_utils import synchronizer
+
+    steps, image, version = [], synchronizer._translate_in(image), "2025.06"
+    while not steps or "uv sync" not in steps[0][0]:
+        layer = layers[image]
+        steps.insert(0, ("\n".join(layer["dockerfile_function"](version).commands), layer))
+        image = layer["base_images"]["base"]
+
+    # That step installs the locked dependencies and not the project. Ours stand in for them.
+    assert "--no-install-workspace" in steps.pop(0)[0]
+    venv.create(root / ".uv/.venv", symlinks=True)
+    python = root / ".uv/.venv/bin/python"
+    (site,) = root.glob(".uv/.venv/lib/*/site-packages")
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        if "deskwork" not in package.name:
+            (site / package.name).symlink_to(package)
+
+    for commands, layer in steps:
+        if "COPY . /" in commands:
+            for entry in layer["context_mount_function"](version).entries:
+                for local, remote in entry.get_files_to_upload():
+                    (copy := root / remote.relative_to("/")).parent.mkdir(
+                        exist_ok=True, parents=True
+                    )
+                    shutil.copy(local, copy)
+        elif commands.endswith(" /src"):
+            words = commands.partition("$(command -v python)")[2].split()[:-1]
+            words.remove("--compile-bytecode")
+            install = [os.getenv("UV", "uv"), "pip", "install", "--python", python]
+            subprocess.run([*install, *words, root / "src"], check=True)
+    return python
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("modal_server", "image"), ("modal_train", "vllm_image"), ("modal_train", "train_image")],
+)
+def test_deskwork_runs_from_what_the_image_holds(layers, tmp_path, file, name):
+    path = ROOT / "deploy" / f"{file}.py"
+    python = lay_out(runpy.run_path(path)[name], layers, tmp_path)
+    sources = {"deskwork", "pyproject.toml", "uv.lock", "README.md", "LICENSE", "openenv.yaml"}
+    assert {path.name for path in (tmp_path / "src").iterdir()} == sources
+
+    # Modal puts the file alone in /root, and imports it there again.
+    (home := tmp_path / "root").mkdir()
+    shutil.copy(path, home)
+    code = f"import {file}, deskwork.app, deskwork.about as about; print(about.__file__)"
+    found = subprocess.check_output([python, "-E", "-c", code], cwd=home, text=True)
+    assert found.startswith(str(tmp_path / ".uv"))
 
 
 def test_a_vllm_that_dies_is_an_error(jobs, monkeypatch):
