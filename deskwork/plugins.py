@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from deskwork.core import Catalog, Family
+from deskwork.core import Catalog, Family, ResetKeys, Task
 from deskwork.core.errors import DeskworkError, FamilyError
 from deskwork.core.names import quote, unknown_name
 from deskwork.entailment import JUDGE_VARIABLE, Entailment
@@ -31,6 +31,21 @@ class PluginError(FamilyError):
     """A plug-in that cannot be loaded."""
 
     code = "plugin_error"
+
+
+class OneFamily(Catalog):
+    """The family that `spec` names, without the built-in ones: a project's own environment."""
+
+    def __init__(self, spec: str) -> None:
+        # As a loader, so that each of a server's workers imports the family for itself.
+        super().__init__((), {_family_named(spec).name: partial(_family_named, spec)})
+
+    def task(self, task_id: str) -> Task:
+        """A reset that names no task gets the first."""
+        (family,) = self
+        if task_id == ResetKeys().task_id and not family.find_task(task_id):
+            return family.tasks[0]
+        return super().task(task_id)
 
 
 def load_catalog(specs: Sequence[str] = ()) -> Catalog:
@@ -81,6 +96,11 @@ def as_family(plugin: object) -> Family[Any, Any]:
     # Built now, so that a bad action or view stops the start and not some later request.
     _ = family.action_schema, family.observation
     return family
+
+
+@cache
+def _family_named(spec: str) -> Family[Any, Any]:
+    return _load(f"the plug-in {spec}", partial(_import, spec, Path.cwd()))
 
 
 def _split(specs: Sequence[str]) -> tuple[str, ...]:

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Sequence
 
 from deskwork.client import DeskworkEnv
-from deskwork.core import StepResult
+from deskwork.core import Catalog, StepResult
 from deskwork.core.errors import DeskworkError
 from deskwork.evaluation.log_lines import end_line, start_line, step_line
 from deskwork.evaluation.model_settings import InferenceSettings
 from deskwork.families import BUILT_IN
+from deskwork.launcher import Launcher, home_packs
 from deskwork.rollouts.environments import Env, LocalEnv, host_at
 from deskwork.rollouts.loop import Trajectory, stream
 from deskwork.rollouts.policies import Agent, model
@@ -18,22 +19,28 @@ from deskwork.rollouts.refusals import AccessError, UnsupportedRequestError
 _SEED = 0
 
 
-async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bool:
-    """Play `tasks`, or each family's showcase. Tells whether every episode reached its end."""
+async def run_inference(
+    tasks: Sequence[str], settings: InferenceSettings, catalog: Catalog | None = None
+) -> bool:
+    """Play `tasks`, or each family's showcase. Tells whether every episode reached its end.
+
+    A project with an environment of its own passes its `catalog`.
+    """
     agent = settings.agent()
-    tasks = tasks or [task.id for family in BUILT_IN for task in family.showcase_tasks()]
+    tasks = tasks or [task.id for family in catalog or BUILT_IN for task in family.showcase_tasks()]
+    name = "+".join(family.name for family in catalog) if catalog else "deskwork"
     deadline = asyncio.get_running_loop().time() + settings.deadline_seconds
     env: Env = LocalEnv()
     stopped: str | None = None
     try:
-        env = _environment(settings)
+        env = _environment(settings, catalog)
     except Exception as error:
         stopped = f"The environment did not start: {error}"
 
     complete = True
     try:
         for task in tasks:
-            print(start_line(task, settings.model_name), flush=True)
+            print(start_line(task, name, settings.model_name), flush=True)
             results: list[StepResult] = []
             failure = stopped
             if stopped is None:
@@ -58,10 +65,11 @@ async def run_inference(tasks: Sequence[str], settings: InferenceSettings) -> bo
     return complete
 
 
-def _environment(settings: InferenceSettings) -> Env:
+def _environment(settings: InferenceSettings, catalog: Catalog | None) -> Env:
     if settings.local_image_name and not settings.env_base_url:
         return DeskworkEnv.from_docker_image(settings.local_image_name)
-    return host_at(settings.env_base_url).env()
+    launcher = Launcher(catalog, home_packs()) if catalog else None
+    return host_at(settings.env_base_url, launcher).env()
 
 
 async def _play(env: Env, agent: Agent, task: str, results: list[StepResult]) -> None:

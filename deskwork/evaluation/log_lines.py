@@ -9,8 +9,8 @@ from deskwork.core.score import FLOOR
 _LONGEST_REPLY = 200
 
 
-def start_line(task: str, model: str) -> str:
-    return f"[START] task={_one_line(task)} env=deskwork model={_one_line(model)}"
+def start_line(task: str, env: str, model: str) -> str:
+    return f"[START] task={_one_line(task)} env={_one_line(env)} model={_one_line(model)}"
 
 
 def step_line(reply: str, result: StepResult) -> str:

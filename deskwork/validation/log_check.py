@@ -15,7 +15,7 @@ from deskwork.rollouts.loop import reply_of
 from deskwork.rollouts.policies import play_reference
 from deskwork.validation.target import Target, last_lines, require
 
-_START = re.compile(r"\[START\] task=\S+ env=deskwork model=\S+")
+_START = re.compile(r"\[START\] task=\S+ env=\S+ model=\S+")
 _STEP = re.compile(
     r"\[STEP\] step=(\d+) action=\{.*\} reward=(\d\.\d\d) done=(?:true|false) error=.+"
 )

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from deskwork.core import Catalog
+from deskwork.families import BUILT_IN
 from deskwork.validation import log_check, server_checks, tool_checks
 from deskwork.validation.target import CheckFailedError, CheckSkippedError, Target, own_server
 
@@ -53,7 +55,7 @@ CHECKS = (
     Check(
         "The manifest matches /tasks",
         server_checks.manifest_matches_tasks,
-        "Make openenv.yaml list the ids and difficulties that `deskwork tasks` prints.",
+        "Make openenv.yaml list the id and difficulty of each task that is served, and no other.",
     ),
     Check("HTTP plays an episode", server_checks.http_plays, _SAME_CODE),
     Check(
@@ -74,7 +76,7 @@ CHECKS = (
     Check(
         "inference.py logs in the required format",
         log_check.log_format,
-        "Print only [START], [STEP] and [END] lines to standard output; see docs/inference.md.",
+        "Print only [START], [STEP] and [END] lines to standard output.",
     ),
     Check(
         "A short audit passes",
@@ -102,15 +104,17 @@ CHECKS = (
 )
 
 
-def validate(root: Path, url: str | None = None) -> Iterator[Outcome]:
+def validate(root: Path, url: str | None = None, catalog: Catalog = BUILT_IN) -> Iterator[Outcome]:
     """Check the environment in `root`, on the server at `url` or on one of its own."""
     deadline = time.monotonic() + _BUDGET_SECONDS
+    program = ("deskwork", "serve") if catalog is BUILT_IN else ("server.app",)
     with ExitStack() as stack:
         try:
-            target = Target(root, url or stack.enter_context(own_server(root)), deadline)
+            url = url or stack.enter_context(own_server(root, *program))
         except CheckFailedError as problem:
             yield Outcome(HEALTH.name, "FAIL", str(problem), HEALTH.fix)
             return
+        target = Target(root, url, deadline, catalog)
         pool = stack.enter_context(ThreadPoolExecutor(len(CHECKS)))
         started = {check: pool.submit(check.run, target) for check in CHECKS if check.slow}
         for check in CHECKS:

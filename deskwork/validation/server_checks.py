@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import yaml
 from websockets.sync.client import connect
 
 from deskwork.client import DeskworkEnv, socket_url
@@ -25,9 +24,9 @@ def health(target: Target) -> str:
 
 
 def manifest_matches_tasks(target: Target) -> str:
-    manifest = yaml.safe_load((target.root / "openenv.yaml").read_text(encoding="utf-8"))
+    manifest = target.manifest
     for key in ("name", "app", "port", "reward_range", "tasks"):
-        require(isinstance(manifest, dict) and manifest.get(key), f"openenv.yaml has no {key}")
+        require(manifest.get(key), f"openenv.yaml has no {key}")
     declared = {(task.get("id"), task.get("difficulty")) for task in manifest["tasks"]}
     served = {(task["task_id"], task["difficulty"]) for task in target.call("GET", "/tasks")}
     require(declared >= served, f"served but not declared: {sorted(served - declared)}")

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
+import yaml
 
 from deskwork.core import Catalog
 from deskwork.families import BUILT_IN
@@ -52,6 +53,11 @@ class Target:
         key = os.getenv("DESKWORK_API_KEY", "").strip()
         return {"X-API-Key": key} if key else {}
 
+    @property
+    def manifest(self) -> dict[str, Any]:
+        manifest = yaml.safe_load((self.root / "openenv.yaml").read_text(encoding="utf-8"))
+        return manifest if isinstance(manifest, dict) else {}
+
     def seconds_left(self, most: float = float("inf")) -> float:
         left = self.deadline - time.monotonic()
         require(left > 0, "the time for validation ran out")
@@ -87,14 +93,15 @@ def last_lines(output: str) -> str:
 
 
 @contextmanager
-def own_server(root: Path) -> Iterator[str]:
-    """Run `deskwork serve` on a free port, with default settings and a journal of its own."""
+def own_server(root: Path, *program: str) -> Iterator[str]:
+    """Run `python -m PROGRAM` on a free port, with default settings and a journal of its own."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     env = {name: value for name, value in os.environ.items() if not name.startswith("DESKWORK_")}
     with TemporaryDirectory() as home, Path(home, "log").open("w") as log:
-        command = [sys.executable, "-m", "deskwork", "serve", "--port", str(port), "--home", home]
+        command = [sys.executable, "-m", *program, "--port", str(port)]
+        env["DESKWORK_HOME"] = home
         server = subprocess.Popen(command, cwd=root, env=env, stdout=log, stderr=log)
         try:
             give_up = time.monotonic() + _START_SECONDS

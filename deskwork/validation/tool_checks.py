@@ -35,13 +35,13 @@ def docker_build(target: Target) -> str:
     try:
         if target.run(docker, "info").returncode:
             raise CheckSkippedError("no Docker engine is running")
-        build = target.run(docker, "build", "--tag", "deskwork", ".")
+        build = target.run(docker, "build", "--tag", target.manifest["name"], ".")
     except subprocess.TimeoutExpired:
         raise CheckSkippedError(
             "it needs longer than validation allows; run `docker build .` once to fill the cache"
         ) from None
     require(build.returncode == 0, last_lines(build.stdout + build.stderr))
-    return "tagged deskwork"
+    return f"tagged {target.manifest['name']}"
 
 
 def _openenv(target: Target, *arguments: str) -> str:

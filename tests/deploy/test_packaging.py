@@ -26,7 +26,7 @@ def test_the_wheel_serves_an_episode_outside_the_checkout(tmp_path, monkeypatch)
     monkeypatch.setenv("PYTHONPATH", str(site))
     where = [sys.executable, "-c", "import deskwork; print(deskwork.__file__)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).startswith(str(site))
-    with own_server(tmp_path) as url, httpx.Client(base_url=url) as client:
+    with own_server(tmp_path, "deskwork", "serve") as url, httpx.Client(base_url=url) as client:
         client.post("/reset")
         assert client.post("/step", json=SOLUTIONS[0][0]).json()["reward"] == 0.99
         assert client.get("/baseline").json()["rows"]

@@ -78,7 +78,7 @@ def test_this_checkout_is_ready_to_submit(folder, monkeypatch):
 def test_a_dead_server_ends_with_a_fix_for_each_failure(folder, monkeypatch, capsys):
     monkeypatch.setattr(run, "CHECKS", run.CHECKS[:6])
     with pytest.raises(SystemExit) as ended:
-        run_alone(validate, args=["--url", unused_url()], obj=folder)
+        run_alone(validate, args=["--url", unused_url()], obj=(folder, None))
     printed = capsys.readouterr().out
     assert (ended.value.code, len(re.findall("^Fix for ", printed, re.MULTILINE))) == (1, 6)
     assert printed.endswith("Result: 0/6 checks passed — STATUS: NOT READY\n")
