@@ -12,6 +12,7 @@ from typing import Any
 
 from deskwork.core import Catalog, Family, ResetKeys, Task
 from deskwork.core.errors import DeskworkError, FamilyError
+from deskwork.core.levels import DEFAULT_LEVEL, LEVELS
 from deskwork.core.names import quote, unknown_name
 from deskwork.entailment import JUDGE_VARIABLE, Entailment
 from deskwork.families import BUILT_IN, LOADERS
@@ -93,6 +94,12 @@ def as_family(plugin: object) -> Family[Any, Any]:
         raise PluginError(f"The family {family.name} has no tasks.")
     if stray := [task.id for task in family.tasks if task.family != family.name]:
         raise PluginError(f"The task {stray[0]} does not name its family, {family.name}.")
+    for task in family.tasks:
+        if not {DEFAULT_LEVEL} <= set(task.levels) <= set(LEVELS):
+            raise PluginError(
+                f"The task {task.id} has the levels {task.levels}. They should be from 1 to 5, and "
+                "include 3, which a reset gets when it names none."
+            )
     # Built now, so that a bad action or view stops the start and not some later request.
     _ = family.action_schema, family.observation
     return family

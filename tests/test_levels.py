@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -40,6 +41,20 @@ def test_a_task_that_lacks_a_level_says_which_it_has(serve):
     server = serve(CATALOG)
     assert "It has 2, 3, 4" in server.post("/reset", {"task_id": "sum", "level": 5}).text
     assert server.get("/tasks").json()[0]["levels"] == [2, 3, 4]
+
+
+def test_a_pack_declares_levels_of_its_own(tmp_path, home):
+    class Packed(Levelled):
+        def tasks_in(self, data):
+            return [replace(self.tasks[0], levels=tuple(json.loads(data.read("sums.json"))[0]))]
+
+    (source := tmp_path / "levels.txt").write_text("3+5\n")
+    launcher = Launcher(Catalog([Packed()]), home_packs())
+    launcher.packs.build(Packed(), [source], "mine")
+    keys = {"task_id": "sum", "data": "mine"}
+    assert len(launcher.setup({**keys, "level": 5}).generate().terms) == 5
+    with pytest.raises(InvalidRequestError, match="It has 3, 5"):
+        launcher.setup({**keys, "level": 2})
 
 
 def test_a_session_keeps_its_level_on_another_server(serve, deskwork):

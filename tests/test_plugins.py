@@ -73,11 +73,12 @@ def test_a_broken_installed_family_names_its_package(folder):
         ("mine:It", "from deskwork import Family as It", "abstract methods"),
         ("mine:It", "class It(Quiz): tasks = ()", "has no tasks"),
         ("mine:It", "class It(Quiz): name = 'other'", "quiz/sum does not name its family, other"),
+        ("mine:It", "class It(Quiz): tasks = [replace(*Quiz.tasks, levels=(1,))]", "include 3"),
         ("quiz:Quiz,mine:It", "class It(Quiz): ...", "quiz:Quiz has a family named quiz"),
     ],
 )
 def test_a_broken_plugin_is_named_with_its_cause(folder, spec, source, cause):
-    (folder / "mine.py").write_text(f"from quiz import Quiz\n{source}\n")
+    (folder / "mine.py").write_text(f"from quiz import Quiz, replace\n{source}\n")
     with pytest.raises(
         PluginError, match=f"Cannot load the plug-in {spec.split(',')[-1]}:.*{cause}"
     ):

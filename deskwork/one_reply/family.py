@@ -27,6 +27,7 @@ from deskwork.core import (
 )
 from deskwork.core.actions import Toolbox
 from deskwork.core.errors import InvalidRequestError, NotFoundError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import quote
 from deskwork.core.score import CEILING
 from deskwork.core.seeds import stable_hash
@@ -61,6 +62,7 @@ class OneReply(Family[Asked, Answer]):
 
     `reference(item)` gives a reply that earns full marks, which lets the audit show that the task
     can be solved. Each of `cheats` is a reply, or a function of the prompt's text, that should not.
+    `level(item)` sorts the prompts into levels, from 1 to 5.
     """
 
     max_steps = 1
@@ -78,6 +80,7 @@ class OneReply(Family[Asked, Answer]):
         reference: Callable[[Any], object] | None = None,
         cheats: Mapping[str, str | Callable[[str], str]] | None = None,
         text: Callable[[Any], str] = prompt_text,
+        level: Callable[[Any], int] | None = None,
         system: str = "",
         description: str = "Answer the prompt in one reply.",
         version: int = 1,
@@ -90,7 +93,8 @@ class OneReply(Family[Asked, Answer]):
             raise InvalidRequestError(f"reward should be a function, not {quote(reward)}.")
         if not 0 < timeout < float("inf"):
             raise InvalidRequestError(f"timeout should be above zero and finite, not {timeout}.")
-        self._prompts = Prompts(prompts, text)
+        self._prompts = Prompts(prompts, text, level)
+        levels = tuple(sorted(set(self._prompts.levels)))
         self._range = ScoreRange(*score_range)
         self._reward, self._reference, self._system = reward, reference, system
         self._reward_version = version
@@ -102,14 +106,14 @@ class OneReply(Family[Asked, Answer]):
             description=description,
             # So that a stored episode is never resumed on another prompt.
             version=self._digest(version),
-            tasks=(Task(name, name, name, "medium", description, one_reply=True),),
+            tasks=(Task(name, name, name, "medium", description, one_reply=True, levels=levels),),
             judge_seconds=timeout,
             has_reference=reference is not None,
             cheats=self._borrowing_cheats() | own,
         )
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Asked:
-        positions = self._prompts.of(split)
+        positions = self._prompts.of(split, task.level)
         position = positions[rng.visit(len(positions))]
         return Asked(self._prompts.texts[position], position)
 
@@ -157,7 +161,10 @@ class OneReply(Family[Asked, Answer]):
 
     def _digest(self, reward_version: int) -> int:
         prompts = self._prompts
-        return stable_hash(reward_version, self._system, prompts.texts, prompts.splits) % 2**31
+        parts = [reward_version, self._system, prompts.texts, prompts.splits]
+        if set(prompts.levels) != {DEFAULT_LEVEL}:
+            parts.append(prompts.levels)
+        return stable_hash(*parts) % 2**31
 
     def _find_changes(self, version: int) -> Changes:
         """The same prompts under an earlier reward are the same instances."""

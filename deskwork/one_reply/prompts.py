@@ -1,10 +1,11 @@
-"""A user's prompts: their texts, and the split that each belongs to."""
+"""A user's prompts: their texts, and the level and split that each belongs to."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
 from deskwork.core import Split
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL, LEVELS
 from deskwork.core.names import quote, unknown_name
 from deskwork.core.seeds import stable_hash
 
@@ -21,7 +22,10 @@ class Prompts:
     """Items by position, with the positions of each split. One text is never in two splits."""
 
     def __init__(
-        self, given: Iterable[Any] | Mapping[str, Iterable[Any]], text_of: Callable[[Any], Any]
+        self,
+        given: Iterable[Any] | Mapping[str, Iterable[Any]],
+        text_of: Callable[[Any], Any],
+        level_of: Callable[[Any], Any] | None,
     ) -> None:
         self.items: list[Any] = []
         self.texts: list[str] = []
@@ -29,19 +33,28 @@ class Prompts:
         if isinstance(given, Mapping):
             chosen = self._add_by_split(given, text_of)
         else:
-            chosen = _share_out(self._add(given, text_of))
+            self._add(given, text_of)
+            chosen = {}
         if not self.items:
             raise InvalidRequestError("A task needs at least one prompt.")
+        self.levels = _levels(self.items, level_of or (lambda item: DEFAULT_LEVEL))
+        # Level by level, so that each has prompts to be tested on.
+        for level in LEVELS:
+            texts = (text for text, at in zip(self.texts, self.levels, strict=True) if at == level)
+            chosen |= _share_out(text for text in texts if text not in chosen)
+        self._positions: dict[tuple[Split, int], list[int]] = {}
         for position, text in enumerate(self.texts):
             self.splits[chosen[text]].append(position)
+            self._positions.setdefault((chosen[text], self.levels[position]), []).append(position)
 
-    def of(self, split: Split) -> list[int]:
-        if not self.splits[split]:
-            filled = " or ".join(name for name in _SPLITS if self.splits[name])
+    def of(self, split: Split, level: int) -> list[int]:
+        if (split, level) not in self._positions:
+            filled = " or ".join(name for name in _SPLITS if (name, level) in self._positions)
+            at = "" if level == DEFAULT_LEVEL else f" at level {level}"
             raise InvalidRequestError(
-                f"This task has no prompt in the {split} split. Use {filled}, or give it more."
+                f"This task has no prompt in the {split} split{at}. Use {filled}, or give it more."
             )
-        return self.splits[split]
+        return self._positions[split, level]
 
     def _add(self, items: Iterable[Any], text_of: Callable[[Any], Any]) -> list[str]:
         if isinstance(items, str):
@@ -71,6 +84,18 @@ class Prompts:
                         f"The prompt {quote(text)} is in both {chosen[text]} and {split}."
                     )
         return chosen
+
+
+def _levels(items: Iterable[Any], level_of: Callable[[Any], Any]) -> list[int]:
+    levels = [level_of(item) for item in items]
+    for number, level in enumerate(levels):
+        if isinstance(level, bool) or level not in LEVELS:
+            raise InvalidRequestError(
+                f"The level of prompt {number} should be a number from 1 to 5, not {quote(level)}."
+            )
+    if DEFAULT_LEVEL not in levels:
+        raise InvalidRequestError("No prompt has level 3, which a reset gets when it names none.")
+    return [int(level) for level in levels]
 
 
 def _share_out(texts: Iterable[str]) -> dict[str, Split]:

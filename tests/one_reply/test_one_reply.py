@@ -160,6 +160,27 @@ def test_other_prompts_are_another_version():
     assert versions[0] == versions[1] != versions[2]
 
 
+def level_of(prompt):
+    return 1 if prompt in WORDS[:3] else 3
+
+
+def test_each_level_has_its_own_prompts_in_every_split():
+    task = OneReply("t", WORDS, exact, level=level_of, reference=word_of)
+    easy = task.at_level(task.tasks[0], 1)
+    asked = [
+        Setup(task, easy, 0, split).generate().text for split in ("train", "validation", "test")
+    ]
+    assert (easy.levels, sorted(asked)) == ((1, 3), WORDS[:3])
+    assert {level_of(begin(task, seed).observation.text) for seed in range(40)} == {3}
+    assert audit(task, 4, level="1,3").passed
+
+
+def test_moving_a_prompt_to_another_level_is_another_version():
+    levels = (None, lambda prompt: 3, level_of)
+    versions = [OneReply("t", {"train": WORDS}, exact, level=level).version for level in levels]
+    assert versions[0] == versions[1] != versions[2]
+
+
 def test_splits_may_be_given_and_an_empty_one_is_refused():
     task = OneReply("t", {"train": ["a"], "test": [{"prompt": "b"}]}, exact)
     assert begin(task, split="test").observation.text == "b"
@@ -179,6 +200,8 @@ def test_splits_may_be_given_and_an_empty_one_is_refused():
         ({"reward": 1}, "should be a function"),
         ({"score_range": (1, 1)}, "finite and rising"),
         ({"timeout": 0}, "above zero"),
+        ({"level": lambda prompt: "easy"}, "level of prompt 0 should be a number from 1 to 5"),
+        ({"level": lambda prompt: 1}, "No prompt has level 3"),
     ],
 )
 def test_a_bad_declaration_is_refused_with_its_cause(changed, cause):
