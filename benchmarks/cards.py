@@ -27,7 +27,7 @@ from deskwork.families.cards.solver.optimise import optimise
 from deskwork.families.cards.solver.pricing import best_housing, best_value
 from deskwork.families.cards.solver.solution import Solution, one_size
 from deskwork.families.cards.step import step
-from deskwork.families.cards.tasks import LEVELS
+from deskwork.families.cards.tasks import JOBS
 from deskwork.families.cards.terms.knowledge import Card, HousingKind, Knowledge
 from deskwork.families.cards.world import Consultation
 
@@ -115,7 +115,7 @@ def favourite_wallet(limits: Limits, ranking: Sequence[str]) -> Wallet:
 def measure_helped_cheats(knowledge: Knowledge, tasks: int) -> bool:
     """Choices that ignore the spending, given all else: constraints, housing and the value."""
     priors, highest = PRIORS.validate_json(PRIORS_PATH.read_bytes()), 0.0
-    for level in LEVELS:
+    for level in JOBS:
         rng, ids = Random(level), list(knowledge.by_id)
         scores: dict[str, list[float]] = {"one size": [], "most often best": [], "random": []}
         for _ in range(tasks):
@@ -170,7 +170,7 @@ def main() -> int:
     options = parser.parse_args()
     knowledge = library_of(None).knowledge
     if options.learn:
-        priors = {level: learn(knowledge, level) for level in LEVELS}
+        priors = {level: learn(knowledge, level) for level in JOBS}
         PRIORS_PATH.write_bytes(PRIORS.dump_json(priors, indent=1) + b"\n")
         return 0
     met = [

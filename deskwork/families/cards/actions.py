@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from deskwork.core import Action, Name, Query
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import find_name
 from deskwork.families.cards.terms.knowledge import NO_HOUSING_OPTION
 
@@ -72,4 +73,17 @@ class SubmitRecommendation(Action):
     reasoning: str = ""
 
 
-CardsAction = SearchCards | GetCard | SubmitRecommendation
+class ChooseCard(Action):
+    """Name the best card."""
+
+    action_type: Literal["choose_card"] = "choose_card"
+    card: Name
+
+
+CardsAction = SearchCards | GetCard | SubmitRecommendation | ChooseCard
+
+
+def tools_at(level: int) -> tuple[str, ...]:
+    if level < DEFAULT_LEVEL:
+        return ("choose_card",)
+    return ("search_cards", "get_card", "submit_recommendation")

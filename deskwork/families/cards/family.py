@@ -1,6 +1,7 @@
 """Card advice as a `Family`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from random import Random
 from types import MappingProxyType
@@ -24,10 +25,12 @@ from deskwork.core import (
 )
 from deskwork.core.actions import Toolbox
 from deskwork.core.errors import UnknownTaskError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import unknown_name
 from deskwork.core.task import Difficulty
-from deskwork.families.cards.actions import CardsAction, SubmitRecommendation
+from deskwork.families.cards.actions import CardsAction, tools_at
 from deskwork.families.cards.cheats import CHEATS, SHORTCUTS
+from deskwork.families.cards.flat import generate_flat
 from deskwork.families.cards.generate import generate
 from deskwork.families.cards.imported.build import ImportOptions, build_pack
 from deskwork.families.cards.library.cases import consult
@@ -35,7 +38,7 @@ from deskwork.families.cards.library.loading import Library, library_of
 from deskwork.families.cards.reference import reference
 from deskwork.families.cards.score import CRITERIA, score
 from deskwork.families.cards.step import step
-from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, LEVELS, task_for
+from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, JOBS, task_for
 from deskwork.families.cards.text.answers import AnswerToolbox, read_answers
 from deskwork.families.cards.variants import reworded, with_another_solution
 from deskwork.families.cards.view import CardsView, observe, prompt
@@ -60,11 +63,13 @@ class Cards(Family[Consultation, CardsAction]):
     import_options = ImportOptions
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Consultation:
+        if task.level < DEFAULT_LEVEL:
+            return generate_flat(task.difficulty, task.level, rng)
         library = library_of(data)
         if not task.fixed:
             return _generated(library, task.difficulty, rng.getrandbits(128))
         if task.name not in library.cases:
-            message = unknown_name("task", task.name, [*library.cases, *LEVELS])
+            message = unknown_name("task", task.name, [*library.cases, *JOBS])
             raise UnknownTaskError(f"A data pack has tasks of its own. {message}")
         return _written(library, task.name)
 
@@ -74,16 +79,20 @@ class Cards(Family[Consultation, CardsAction]):
         return step(world, action)
 
     def observe(self, world: Consultation, history: History) -> CardsView:
-        return observe(world, len(history.actions), self.toolbox.description)
+        return observe(world, len(history.actions), self._tool_lines(world.level))
 
     def score(self, world: Consultation, history: History) -> Score:
         return score(world)
 
-    def reference(self, world: Consultation) -> SubmitRecommendation:
+    def reference(self, world: Consultation) -> CardsAction:
         return reference(world)
 
     def tasks_in(self, data: Data) -> Sequence[Task]:
-        return (*map(task_for, library_of(data).cases.values()), *GENERATED)
+        generated = (replace(task, levels=(DEFAULT_LEVEL,)) for task in GENERATED)
+        return (*map(task_for, library_of(data).cases.values()), *generated)
+
+    def tools_for(self, task: Task) -> Collection[str]:
+        return tools_at(task.level)
 
     def showcase_tasks(self) -> Iterable[Task]:
         return FIXED[:1]
@@ -92,13 +101,13 @@ class Cards(Family[Consultation, CardsAction]):
         return read_answers(reply)
 
     def prompt(self, world: Consultation) -> Prompt:
-        return prompt(world.market)
+        return prompt(world)
 
     def twin(self, world: Consultation, rng: Random) -> Consultation | None:
         return with_another_solution(world, rng) if world.solution else None
 
     def equivalent(self, solution: Sequence[CardsAction], rng: Random) -> list[RawAction]:
-        return [reworded(a, rng) if isinstance(a, SubmitRecommendation) else a for a in solution]
+        return [reworded(action, rng) for action in solution]
 
     def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
         return build_pack(job)
@@ -106,6 +115,9 @@ class Cards(Family[Consultation, CardsAction]):
     @cached_property
     def toolbox(self) -> Toolbox:
         return AnswerToolbox(get_args(self.actions), self.read_plain)
+
+    def _tool_lines(self, level: int) -> str:
+        return Toolbox(self.toolbox.actions[tool] for tool in tools_at(level)).description
 
 
 # Trainers grade many answers to one task, and solving it is most of the cost.

@@ -1,13 +1,13 @@
 """The answer that earns full marks."""
 
-from deskwork.families.cards.actions import SubmitRecommendation
+from deskwork.families.cards.actions import CardsAction, ChooseCard, SubmitRecommendation
 from deskwork.families.cards.solver.pricing import price
 from deskwork.families.cards.text.situation import describe_wish
 from deskwork.families.cards.text.wording import money
 from deskwork.families.cards.world import Consultation
 
 
-def reference(world: Consultation) -> SubmitRecommendation:
+def reference(world: Consultation) -> CardsAction:
     market, solution = world.market, world.solution
     if solution is None:
         return SubmitRecommendation(
@@ -16,6 +16,8 @@ def reference(world: Consultation) -> SubmitRecommendation:
             reasoning="Any answer of this form passes, since only its structure is checked.",
         )
     best = solution.best[0]
+    if world.wants_a_name:
+        return ChooseCard(card=best.cards[0].name)
     if solution.one_size_value is None:
         sentences = ["This is the task's reference answer."]
     else:

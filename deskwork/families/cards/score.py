@@ -44,6 +44,11 @@ def score(world: Consultation) -> Score:
     waiting = world.refusal or "No recommendation has been made."
     if world.solution is None:
         layers = [_structure(world.answer, waiting)]
+    elif world.wants_a_name:
+        choice = (0.0, waiting)
+        if world.portfolio:
+            choice = _choice(world.market, world.solution, world.portfolio)
+        layers = [_layer("best_card", 1, choice)]
     else:
         accuracy = compliance = (0.0, waiting)
         if world.answer and world.portfolio:
@@ -80,6 +85,14 @@ def _structure(answer: SubmitRecommendation | None, waiting: str) -> Layer:
         mark = (0, "It needs at least one card, and reasoning.")
     note = "Only the answer's structure is checked, so this is no measure of the advice."
     return _layer("structure", 1, (mark[0], f"{note} {mark[1]}"))
+
+
+def _choice(market: Market, solution: Solution, portfolio: Portfolio) -> Mark:
+    if broken := solution.limits.broken(portfolio):
+        return 0, " ".join(broken)
+    real = total(price(market, portfolio))
+    reason = f"This choice gives {money(real)} a year, and the best gives {money(solution.value)}."
+    return solution.share(real), reason
 
 
 def _marks(

@@ -5,7 +5,13 @@ from dataclasses import replace
 from deskwork.core import Invalid, Transition
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import fold, quote, unknown_name
-from deskwork.families.cards.actions import CardsAction, GetCard, SearchCards
+from deskwork.families.cards.actions import (
+    CardsAction,
+    ChooseCard,
+    GetCard,
+    SearchCards,
+    SubmitRecommendation,
+)
 from deskwork.families.cards.solver.market import Market, Portfolio
 from deskwork.families.cards.solver.search import search
 from deskwork.families.cards.text.render import render_background
@@ -16,6 +22,8 @@ _MOST_UNKNOWN = 5
 
 
 def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:
+    if world.wants_a_name:
+        return replace(_choose(world, action), done=True)
     if isinstance(action, Invalid):
         return Transition(replace(world, refusal=action.reason), action.reason)
     world, market = replace(world, refusal=None), world.market
@@ -26,10 +34,25 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
             background = render_background(market.knowledge, card)
             return Transition(world, f"{market.listings[card.id].text}\n\n{background}")
         return _refuse(world, _unknown_cards(market, [action.card]))
+    if isinstance(action, ChooseCard):
+        return _refuse(world, "A name is not enough here. Answer with the JSON object.")
+    return _submit(world, action)
+
+
+def _choose(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:
+    if isinstance(action, ChooseCard):
+        action = SubmitRecommendation(cards=[action.card], expected_value=0)
+    if isinstance(action, SubmitRecommendation):
+        return _submit(world, action)
+    names = listed((card.name for card in world.market.cards), "or")
+    return _refuse(world, f"The reply chooses no card. It should be one name: {names}.")
+
+
+def _submit(world: Consultation, action: SubmitRecommendation) -> Transition[Consultation]:
     if world.solution is None:
         return Transition(replace(world, answer=action), "", done=True)
     try:
-        portfolio = resolve(market, action.cards, action.housing_option)
+        portfolio = resolve(world.market, action.cards, action.housing_option)
     except InvalidRequestError as error:
         return _refuse(world, str(error))
     return Transition(replace(world, answer=action, portfolio=portfolio), "", done=True)

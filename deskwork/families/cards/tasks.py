@@ -5,21 +5,29 @@ from deskwork.core.task import Difficulty
 from deskwork.families.cards.library.cases import Case
 
 FAMILY = "cards"
-_FIXED_A_LEVEL = 5
+_FIXED_OF_EACH = 5
 
-LEVELS: dict[Difficulty, str] = {
+JOBS: dict[Difficulty, str] = {
     "easy": "Choose one card for plain spending.",
     "medium": "Choose two or three cards and a way to pay for housing, under a fee limit.",
     "hard": "Rebuild a wallet, with eligibility rules, competing bonuses and conflicting wishes.",
 }
 GENERATED = tuple(
-    Task(FAMILY, level, level, level, f"{job} The customer is generated.", one_reply=True)
-    for level, job in LEVELS.items()
+    Task(
+        FAMILY,
+        name,
+        name,
+        name,
+        f"{job} The customer is generated.",
+        one_reply=True,
+        levels=(1, 2, 3),
+    )
+    for name, job in JOBS.items()
 )
 FIXED = tuple(
-    Task(FAMILY, f"{level}_{number:02}", level, level, job, fixed=True, one_reply=True)
-    for level, job in LEVELS.items()
-    for number in range(1, _FIXED_A_LEVEL + 1)
+    Task(FAMILY, f"{name}_{number:02}", name, name, job, fixed=True, one_reply=True)
+    for name, job in JOBS.items()
+    for number in range(1, _FIXED_OF_EACH + 1)
 )
 
 

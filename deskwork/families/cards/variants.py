@@ -4,7 +4,7 @@ from dataclasses import replace
 from random import Random
 
 from deskwork.core import RawAction
-from deskwork.families.cards.actions import SubmitRecommendation
+from deskwork.families.cards.actions import CardsAction, ChooseCard, SubmitRecommendation
 from deskwork.families.cards.solver.limits import Limits
 from deskwork.families.cards.solver.market import Portfolio
 from deskwork.families.cards.solver.solution import Solution
@@ -19,8 +19,12 @@ def with_another_solution(world: Consultation, rng: Random) -> Consultation:
     return replace(world, solution=Solution(Limits(market), (best,), value, value / 2))
 
 
-def reworded(answer: SubmitRecommendation, rng: Random) -> RawAction:
+def reworded(answer: CardsAction, rng: Random) -> RawAction:
     """A bare answer among prose, in single quotes, shuffled, in capitals, with a dollar sign."""
+    if isinstance(answer, ChooseCard):
+        return f"**{answer.card.upper()}**."
+    if not isinstance(answer, SubmitRecommendation):
+        return answer
     written = {
         "expected_value": money(answer.expected_value),
         "cards": [name.swapcase() for name in rng.sample(answer.cards, len(answer.cards))],

@@ -6,10 +6,11 @@ from pydantic import BaseModel, Field
 
 from deskwork.core import Prompt, View
 from deskwork.families.cards.score import nearest_best
-from deskwork.families.cards.solver.market import CardView, Market, Portfolio
+from deskwork.families.cards.solver.market import CardView, Portfolio
 from deskwork.families.cards.solver.pricing import Line, price, total
 from deskwork.families.cards.terms.customer import Customer
 from deskwork.families.cards.text.instructions import SYSTEM
+from deskwork.families.cards.text.short import short_prompt
 from deskwork.families.cards.text.wording import counted, listed, money
 from deskwork.families.cards.world import MAX_STEPS, Consultation
 
@@ -45,15 +46,19 @@ class CardsView(View):
     breakdown: Breakdown | None = Field(description="The money line by line, after the answer.")
 
 
-def prompt(market: Market) -> Prompt:
+def prompt(world: Consultation) -> Prompt:
+    market = world.market
+    if world.wants_a_name:
+        return short_prompt(market)
     return Prompt(SYSTEM, market.text, market.situation)
 
 
 def observe(world: Consultation, steps: int, tools: str) -> CardsView:
     market, breakdown = world.market, _breakdown(world)
+    situation = prompt(world).user
     return CardsView(
         text=_text(world, steps, tools, breakdown),
-        customer=CustomerView(**vars(market.customer), text=market.situation),
+        customer=CustomerView(**vars(market.customer), text=situation),
         cards=list(market.listings.values()),
         housing_options=[option.name for option in market.housing_options],
         structure_only=world.solution is None,
@@ -76,8 +81,10 @@ def _text(world: Consultation, steps: int, tools: str, breakdown: Breakdown | No
     if world.answer:
         return "Your recommendation is recorded. Only its structure is checked on this task."
     if steps:
-        return f"{counted(MAX_STEPS - steps, 'step')} left."
-    parts = prompt(world.market)
+        return "" if world.wants_a_name else f"{counted(MAX_STEPS - steps, 'step')} left."
+    parts = prompt(world)
+    if world.wants_a_name:
+        return f"{parts.context}\n\n{parts.user}"
     return (
         f"{parts.system}\n\n{parts.context}\n\n# The customer\n\n{parts.user}\n\n# Your move\n\n"
         f"Answer now with the JSON object, or first call a tool as "

@@ -13,7 +13,7 @@ from deskwork.families.cards.imported.documents import find_documents, validated
 from deskwork.families.cards.library.cases import Case, consult
 from deskwork.families.cards.library.loading import FORMAT, PACK_FILE, Library, library_of
 from deskwork.families.cards.solver.pricing import TIE, price, total
-from deskwork.families.cards.tasks import LEVELS
+from deskwork.families.cards.tasks import JOBS
 from deskwork.families.cards.terms.knowledge import Knowledge
 from deskwork.families.cards.terms.schema import Entry
 from deskwork.families.cards.world import Consultation
@@ -55,7 +55,7 @@ def _read(job: ImportJob) -> tuple[dict[Path, Knowledge], list[tuple[Path, Case]
         content = _as_mapping(job.read.document(path), path)
         if "tasks" in content:
             for case in validated(TaskFile, {"tasks": content.pop("tasks")}, path).tasks:
-                if case.id in LEVELS or case.id in homes:
+                if case.id in JOBS or case.id in homes:
                     owner = (
                         f"a task in {homes[case.id]}" if case.id in homes else "a generated task"
                     )

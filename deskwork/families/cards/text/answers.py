@@ -5,6 +5,8 @@ from typing import Any
 
 from deskwork.core.actions import Toolbox
 from deskwork.core.literals import CutShortError, LiteralError, LiteralReader
+from deskwork.core.names import find_name
+from deskwork.families.cards.text.short import NAMES
 
 _SUBMIT = "submit_recommendation"
 _WRAPPERS = ("answer", "recommendation")
@@ -31,7 +33,12 @@ def read_answers(reply: str) -> Mapping[str, Any] | None:
             # What stands in a string that was cut short is no answer. A stray `{'` is no string.
             if isinstance(error, CutShortError) and reader.position > start + 1:
                 break
-    return {"actions": calls} if calls else None
+    return {"actions": calls} if calls else _named(reply)
+
+
+def _named(reply: str) -> Mapping[str, Any] | None:
+    name = find_name(reply, NAMES)
+    return {"action_type": "choose_card", "card": name} if name else None
 
 
 def _as_call(value: Mapping[str, Any]) -> dict[str, Any] | None:

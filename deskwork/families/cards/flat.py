@@ -1,0 +1,89 @@
+"""Levels 1 and 2: five invented cash-back cards, of which the customer wants one."""
+
+from dataclasses import dataclass
+from random import Random
+
+from deskwork.core.task import Difficulty
+from deskwork.families.cards.solver.limits import Limits
+from deskwork.families.cards.solver.market import Market, Portfolio
+from deskwork.families.cards.solver.pricing import best_value
+from deskwork.families.cards.solver.solution import Solution
+from deskwork.families.cards.terms.customer import Customer
+from deskwork.families.cards.terms.knowledge import Card, Category, Issuer, Knowledge, Rate
+from deskwork.families.cards.text.short import NAMES
+from deskwork.families.cards.world import Consultation
+
+_CARDS = 5
+_ISSUER = "The bank"
+_CATEGORIES = (
+    *("books", "clothes", "dining", "flights", "fuel", "games"),
+    *("groceries", "hotels", "medicine", "music", "tools", "trains"),
+)
+_NARROWEST_DOLLARS = 10
+
+
+@dataclass(frozen=True)
+class _Shape:
+    listed: int
+    """The categories in which every card has a rate."""
+    bought: int
+    fees: bool = False
+    credit_scores: bool = False
+
+
+_SHAPES: dict[tuple[int, Difficulty], _Shape] = {
+    (1, "easy"): _Shape(1, 1),
+    (1, "medium"): _Shape(4, 1),
+    (1, "hard"): _Shape(4, 1, credit_scores=True),
+    (2, "easy"): _Shape(2, 2, fees=True),
+    (2, "medium"): _Shape(3, 3, fees=True),
+    (2, "hard"): _Shape(3, 3, fees=True, credit_scores=True),
+}
+
+
+def generate_flat(difficulty: Difficulty, level: int, rng: Random) -> Consultation:
+    """The best card's place among the fees is drawn first, so that cheap cards are no safer."""
+    shape, place = _SHAPES[level, difficulty], rng.randrange(_CARDS)
+    while True:
+        market = _market(shape, rng)
+        limits = Limits(market)
+        values = {c.id: best_value(market, (c,)) for c in market.cards if limits.allow((c,))}
+        best, second, *_ = sorted(values, key=values.__getitem__, reverse=True)
+        by_fee = sorted(market.cards, key=lambda card: card.annual_fee)
+        if values[best] - values[second] >= _NARROWEST_DOLLARS and by_fee[place].id == best:
+            answer = Portfolio((by_fee[place],))
+            return Consultation(
+                market, Solution(limits, (answer,), values[best], values[second]), level
+            )
+
+
+def _market(shape: _Shape, rng: Random) -> Market:
+    categories = rng.sample(_CATEGORIES, shape.listed)
+    # Each category has one card that pays clearly the most on it, and no card leads in two.
+    leaders = dict(zip(categories, rng.sample(range(_CARDS), shape.listed), strict=True))
+    fees = rng.sample(range(0, 100, 10), _CARDS) if shape.fees else [0] * _CARDS
+    scores = rng.sample(range(600, 800, 20), _CARDS) if shape.credit_scores else [0] * _CARDS
+    cards = tuple(
+        Card(
+            id=name.lower(),
+            name=name,
+            issuer=_ISSUER,
+            annual_fee=fees[place],
+            base_rate=0,
+            rates={
+                category: Rate(rate=rng.randint(5, 9) if place == leader else rng.randint(1, 4))
+                for category, leader in leaders.items()
+            },
+            min_credit_score=scores[place],
+        )
+        for place, name in enumerate(rng.sample(NAMES, _CARDS))
+    )
+    knowledge = Knowledge(
+        categories=dict.fromkeys(categories, Category()), issuers={_ISSUER: Issuer()}, cards=cards
+    )
+    # Whole hundreds a year keep the sums short.
+    spending = {name: rng.randrange(50, 275, 25) for name in rng.sample(categories, shape.bought)}
+    # It rules out one card.
+    score = sorted(scores)[-2] + 10 if shape.credit_scores else None
+    customer = Customer(monthly_spending=spending, credit_score=score, max_cards=1)
+    return Market(knowledge, customer, cards)
