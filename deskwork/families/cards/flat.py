@@ -20,6 +20,7 @@ _CATEGORIES = (
     *("groceries", "hotels", "medicine", "music", "tools", "trains"),
 )
 _NARROWEST_DOLLARS = 10
+_SCORE_DECIDES = 0.4
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,20 @@ _SHAPES: dict[tuple[int, Difficulty], _Shape] = {
 def generate_flat(difficulty: Difficulty, level: int, rng: Random) -> Consultation:
     """The best card's place among the fees is drawn first, so that cheap cards are no safer."""
     shape, place = _SHAPES[level, difficulty], rng.randrange(_CARDS)
+    score_decides = shape.credit_scores and rng.random() < _SCORE_DECIDES
     while True:
         market = _market(shape, rng)
         limits = Limits(market)
-        values = {c.id: best_value(market, (c,)) for c in market.cards if limits.allow((c,))}
-        best, second, *_ = sorted(values, key=values.__getitem__, reverse=True)
-        by_fee = sorted(market.cards, key=lambda card: card.annual_fee)
-        if values[best] - values[second] >= _NARROWEST_DOLLARS and by_fee[place].id == best:
-            answer = Portfolio((by_fee[place],))
-            return Consultation(
-                market, Solution(limits, (answer,), values[best], values[second]), level
-            )
+        values = {card.id: best_value(market, (card,)) for card in market.cards}
+        ranked = sorted(market.cards, key=lambda card: -values[card.id])
+        best, second, *_ = (card for card in ranked if limits.allow((card,)))
+        if (
+            values[best.id] - values[second.id] >= _NARROWEST_DOLLARS
+            and best is sorted(market.cards, key=lambda card: card.annual_fee)[place]
+            and (best is not ranked[0]) == score_decides
+        ):
+            solution = Solution(limits, (Portfolio((best,)),), values[best.id], values[second.id])
+            return Consultation(market, solution, level)
 
 
 def _market(shape: _Shape, rng: Random) -> Market:

@@ -48,7 +48,8 @@ def score(world: Consultation) -> Score:
         choice = (0.0, waiting)
         if world.portfolio:
             choice = _choice(world.market, world.solution, world.portfolio)
-        layers = [_layer("best_card", 1, choice)]
+        # A name has no reasoning for a person to mark.
+        return Score((_layer("best_card", 1, choice),))
     else:
         accuracy = compliance = (0.0, waiting)
         if world.answer and world.portfolio:
