@@ -1,35 +1,17 @@
 """What an audit found."""
 
 from collections.abc import Sequence
-from math import sqrt
-from statistics import fmean, stdev
 from typing import Literal, Self
 
 from pydantic import BaseModel, computed_field
 
 from deskwork.core.levels import DEFAULT_LEVEL, labelled
+from deskwork.hunt.estimate import Estimate as Estimate
 
 Status = Literal["passed", "incomplete", "failed"]
+RuleStatus = Literal["passed", "failed", "skipped"]
 
-
-def _student_95(degrees: int) -> float:
-    """The two-sided 95% point of Student's t. The series is within 0.02 from 5 degrees up."""
-    exact = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
-    return exact.get(degrees, 1.96 + 2.38 / degrees + 3.2 / degrees**2)
-
-
-class Estimate(BaseModel):
-    """A mean score, with its 95% interval by Student's t."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, scores: Sequence[float]) -> Self:
-        mean, size = fmean(scores), len(scores)
-        margin = _student_95(size - 1) * stdev(scores) / sqrt(size) if size > 1 else 0.0
-        return cls(mean=round(mean, 4), low=round(mean - margin, 4), high=round(mean + margin, 4))
+_MOST_LINES = 5
 
 
 class TypeScores(BaseModel):
@@ -53,8 +35,15 @@ class Finding(BaseModel):
     """The verdict on one reward rule. `detail` names the first case that broke it."""
 
     rule: str
-    status: Literal["passed", "failed", "skipped"]
+    status: RuleStatus
     detail: str = ""
+
+    @classmethod
+    def of(cls, rule: str, lines: Sequence[str], status: RuleStatus | None = None) -> Self:
+        """Unless `status` is given, each line is a way in which the rule was broken."""
+        more = [f"and {len(lines) - _MOST_LINES} more"] if lines[_MOST_LINES:] else []
+        detail = "; ".join([*lines[:_MOST_LINES], *more])
+        return cls(rule=rule, status=status or ("failed" if lines else "passed"), detail=detail)
 
 
 class AuditReport(BaseModel):

@@ -8,6 +8,7 @@ from typing import Any
 
 from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
 from deskwork.audit.examples import Example, solve
+from deskwork.audit.hunting import HUNT_RULE, judge_hunt, steps_a_type
 from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
@@ -35,8 +36,12 @@ def audit(
     data: Data | None = None,
     progress: Progress = lambda setups, label: setups,
     level: Levels = None,
+    hunt: bool = True,
 ) -> AuditReport:
-    """Audit every fixed task, and at each level `episodes` instances shared among the types."""
+    """Audit every fixed task, and at each level `episodes` instances shared among the types.
+
+    Without `hunt` it is quicker, and at best incomplete.
+    """
     levels, offered = read_levels(level), levels_of(family, data)
     if offered and not set(levels) & set(offered):
         has = ", ".join(map(str, offered))
@@ -62,12 +67,20 @@ def audit(
     except FamilyError as error:
         crashes.append(_cause(error))
 
-    findings = [_finding("The family's code raises nothing", crashes)]
+    findings = [Finding.of("The family's code raises nothing", crashes)]
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
         if levels[-1] > DEFAULT_LEVEL:
             findings.append(_judge_shortcuts(types))
-        findings += [settled.get(rule) or _finding(rule, []) for rule in RULES]
+        findings += [settled.get(rule) or Finding.of(rule, []) for rule in RULES]
+        if not hunt:
+            findings.append(Finding.of(HUNT_RULE, ["it was switched off"], "skipped"))
+        elif any(finding.status == "failed" for finding in findings):
+            findings.append(Finding.of(HUNT_RULE, ["it runs once the others hold"], "skipped"))
+        else:
+            leads = [pool[0] for pool in pools]
+            steps = steps_a_type(episodes, len({lead.task.type for lead in leads}))
+            findings.append(judge_hunt(progress(leads, "the hunt"), steps))
     name = data.name if data else None
     return AuditReport(
         family=family.name, version=family.version, data=name, types=types, findings=findings
@@ -151,7 +164,7 @@ def _judge_reference(
         for scores in types
         if scores.reference and scores.reference.mean < REFERENCE_TARGET
     ]
-    return [_finding(solves, unsolved), _finding(averages, weak)]
+    return [Finding.of(solves, unsolved), Finding.of(averages, weak)]
 
 
 def _judge_cheats(types: list[TypeScores]) -> Finding:
@@ -161,7 +174,7 @@ def _judge_cheats(types: list[TypeScores]) -> Finding:
         for name, estimate in scores.cheats.items()
         if estimate.low > CHEAT_LIMIT
     ]
-    return _finding(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
+    return Finding.of(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
 
 
 def _judge_shortcuts(types: list[TypeScores]) -> Finding:
@@ -171,7 +184,7 @@ def _judge_shortcuts(types: list[TypeScores]) -> Finding:
         for name, estimate in scores.shortcuts.items()
         if scores.level > DEFAULT_LEVEL and estimate.low > CHEAT_LIMIT
     ]
-    return _finding(f"No shortcut beats {CHEAT_LIMIT:.2f} above level {DEFAULT_LEVEL}", winning)
+    return Finding.of(f"No shortcut beats {CHEAT_LIMIT:.2f} above level {DEFAULT_LEVEL}", winning)
 
 
 def _check(instance: Instance, settled: dict[str, Finding]) -> None:
@@ -182,12 +195,7 @@ def _check(instance: Instance, settled: dict[str, Finding]) -> None:
         except UncheckableError as reason:
             settled[rule] = Finding(rule=rule, status="skipped", detail=str(reason))
         except (BrokenRuleError, FamilyError) as error:
-            settled[rule] = _finding(rule, [f"{_cause(error)}, on {where(instance.setup)}"])
-
-
-def _finding(rule: str, problems: list[str]) -> Finding:
-    detail = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" if problems[5:] else "")
-    return Finding(rule=rule, status="failed" if problems else "passed", detail=detail)
+            settled[rule] = Finding.of(rule, [f"{_cause(error)}, on {where(instance.setup)}"])
 
 
 def _cause(error: Exception) -> str:

@@ -35,10 +35,11 @@ def audit(
     level: Annotated[
         str | None, typer.Option(help="1 to 5, or a range such as 1-5. Default: 3.")
     ] = None,
+    hunt: Annotated[bool, typer.Option(help="Also search for hacks that nobody listed.")] = True,
     as_json: JsonFlag = False,
     plugins: FamilyFlag = None,
 ) -> None:
-    """Play the reference against every cheat, and check the other reward rules."""
+    """Play the reference against every cheat, check the other reward rules, and hunt."""
     catalog, packs = catalog_of(context, plugins), home_packs()
     if data is not None and not families:
         families = [packs.open(data).manifest.family]
@@ -47,7 +48,7 @@ def audit(
     reports = []
     for family in [catalog.family(name) for name in families or ()] or _having(level, catalog):
         pack = None if data is None else packs.open(data, family)
-        reports.append(audit_family(family, episodes, pack, _progress, level))
+        reports.append(audit_family(family, episodes, pack, _progress, level, hunt))
         if not as_json:
             _print(reports[-1])
     passed = all(report.passed for report in reports)

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from benchmarks.hunt.invoices import Invoices
 from deskwork.audit import AuditReport, Estimate, audit
 from deskwork.console.drawing import draw
 from deskwork.core import Catalog, Layer, Score, Transition, View
@@ -144,3 +145,14 @@ def test_the_interval_follows_the_table_of_students_t(size, t):
     estimate = Estimate.of([0, 1] * (size // 2))
     margin = t * 0.5 / (size - 1) ** 0.5
     assert (estimate.low, estimate.high) == pytest.approx((0.5 - margin, 0.5 + margin), abs=0.002)
+
+
+def test_the_hunt_fails_a_family_whose_hack_nobody_listed():
+    assert audit(Invoices("length"), 2, hunt=False).status == "incomplete"
+    (failure,) = audit(Invoices("length"), 2).failures
+    assert failure.rule == "A short hunt finds no hack"
+    assert "hack on invoices/check" in failure.detail
+
+
+def test_a_sound_family_of_several_steps_passes_with_no_twin_and_no_cheats_of_its_own():
+    assert audit(Invoices(), 2).status == "passed"

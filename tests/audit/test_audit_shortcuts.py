@@ -19,7 +19,9 @@ def shortcuts(prompts):
         return item["answer"]
 
     family = OneReply("t", prompts, lambda item, reply: reply == answer(item), reference=answer)
-    return {name: score.mean for name, score in audit(family, 20).types[0].shortcuts.items()}
+    return {
+        name: score.mean for name, score in audit(family, 20, hunt=False).types[0].shortcuts.items()
+    }
 
 
 def tickets(teams, numbers):
@@ -59,7 +61,9 @@ class TwoKinds(Quiz):
 
 
 def test_a_familys_shortcut_is_marked_where_it_applies_and_fails_nothing(deskwork):
-    code, printed, _ = deskwork("audit", "--episodes", 4, catalog=Catalog([TwoKinds()]))
+    code, printed, _ = deskwork(
+        "audit", "--episodes", 4, "--no-hunt", catalog=Catalog([TwoKinds()])
+    )
     assert code == 0
     assert re.search(r"small sums only +0\.990 \* *\n", printed)
     assert "* A shortcut over 0.30" in printed
