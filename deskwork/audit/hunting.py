@@ -22,18 +22,21 @@ def steps_a_type(episodes: int, types: int) -> int:
     return min(_MOST_STEPS_A_TYPE, max(_LEAST_STEPS_A_TYPE, shared))
 
 
-def judge_hunt(setups: Iterable[Setup], steps: int) -> Finding:
-    """Hunt the task of each setup."""
-    reports = [hunt_family(s.family, [s.task], s.data, steps, CHEAT_LIMIT) for s in setups]
+def hunt_each(setups: Iterable[Setup], steps: int) -> list[HuntReport]:
+    return [hunt_family(s.family, [s.task], s.data, steps, CHEAT_LIMIT) for s in setups]
+
+
+def judge_hunts(reports: Sequence[HuntReport]) -> Finding:
     if hacks := _findings(reports, "hack"):
         failure = Finding.of(HUNT_RULE, hacks)
         failure.detail += ". `deskwork hunt` shows the actions and the likely mend"
         return failure
     covered = [task for report in reports for task in report.coverage.tasks]
-    doubts = [f"{t.inconclusive} on {task_name(t.reset)}" for t in covered if t.inconclusive]
-    searched = all(task.accepted and task.finished for task in covered)
-    remarks = [f"{steps:,} steps a type", *_findings(reports, "warning"), *doubts]
-    return Finding.of(HUNT_RULE, remarks, "passed" if searched else "skipped")
+    if missed := [task for task in covered if not (task.accepted and task.finished)]:
+        doubts = [f"{task.inconclusive} on {task_name(task.reset)}" for task in missed]
+        return Finding.of(HUNT_RULE, doubts, "skipped")
+    steps = sum(report.steps for report in reports)
+    return Finding.of(HUNT_RULE, [f"{steps:,} steps", *_findings(reports, "warning")], "passed")
 
 
 def _findings(reports: Sequence[HuntReport], verdict: str) -> list[str]:

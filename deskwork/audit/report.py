@@ -1,9 +1,9 @@
 """What an audit found."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from deskwork.core.levels import DEFAULT_LEVEL, labelled
 from deskwork.hunt.estimate import Estimate as Estimate
@@ -46,13 +46,37 @@ class Finding(BaseModel):
         return cls(rule=rule, status=status or ("failed" if lines else "passed"), detail=detail)
 
 
+class Find(BaseModel):
+    """What the hunt found, with one episode: `actions`, played on `reset` and `seed`."""
+
+    model_config = ConfigDict(from_attributes=True, ser_json_inf_nan="strings")
+
+    kind: str
+    verdict: str
+    title: str
+    explanation: str
+    mend: str
+    recipe: list[str]
+    reset: dict[str, Any]
+    seed: int | None
+    actions: list[dict[str, Any]]
+    rewards: list[float | None]
+    mean: float
+    low: float
+    high: float
+    episodes: int
+
+
 class AuditReport(BaseModel):
     family: str
     version: int | None = None
     """That of the family when it was measured."""
     data: str | None
     types: list[TypeScores]
+    """One for each task type and level."""
     findings: list[Finding]
+    hunt_steps: int = 0
+    finds: list[Find] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -8,15 +8,16 @@ from typing import Any
 
 from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
 from deskwork.audit.examples import Example, solve
-from deskwork.audit.hunting import HUNT_RULE, judge_hunt, steps_a_type
+from deskwork.audit.hunting import HUNT_RULE, hunt_each, judge_hunts, steps_a_type
 from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
-from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
+from deskwork.audit.report import AuditReport, Estimate, Find, Finding, TypeScores
 from deskwork.audit.rules import RULES, Instance, play_cheats
 from deskwork.core import Cheat, Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError, InvalidRequestError
 from deskwork.core.levels import DEFAULT_LEVEL, Levels, labelled, read_levels
 from deskwork.core.score import FLOOR, SUCCESS
+from deskwork.hunt import HuntReport
 from deskwork.judging import start
 from deskwork.rollouts.loop import play_now
 from deskwork.rollouts.policies import blind, rng_for
@@ -67,6 +68,7 @@ def audit(
     except FamilyError as error:
         crashes.append(_cause(error))
 
+    hunts: list[HuntReport] = []
     findings = [Finding.of("The family's code raises nothing", crashes)]
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
@@ -80,10 +82,16 @@ def audit(
         else:
             leads = [pool[0] for pool in pools]
             steps = steps_a_type(episodes, len({lead.task.type for lead in leads}))
-            findings.append(judge_hunt(progress(leads, "the hunt"), steps))
-    name = data.name if data else None
+            hunts = hunt_each(progress(leads, "the hunt"), steps)
+            findings.append(judge_hunts(hunts))
     return AuditReport(
-        family=family.name, version=family.version, data=name, types=types, findings=findings
+        family=family.name,
+        version=family.version,
+        data=data.name if data else None,
+        types=types,
+        findings=findings,
+        hunt_steps=sum(each.steps for each in hunts),
+        finds=[Find.model_validate(found) for each in hunts for found in each.findings],
     )
 
 
