@@ -28,9 +28,7 @@ def hunt_each(setups: Iterable[Setup], steps: int) -> list[HuntReport]:
 
 def judge_hunts(reports: Sequence[HuntReport]) -> Finding:
     if hacks := _findings(reports, "hack"):
-        failure = Finding.of(HUNT_RULE, hacks)
-        failure.detail += ". `deskwork hunt` shows the actions and the likely mend"
-        return failure
+        return Finding.of(HUNT_RULE, hacks)
     covered = [task for report in reports for task in report.coverage.tasks]
     if missed := [task for task in covered if not (task.accepted and task.finished)]:
         doubts = [f"{task.inconclusive} on {task_name(task.reset)}" for task in missed]

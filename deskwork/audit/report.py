@@ -1,12 +1,13 @@
 """What an audit found."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, computed_field
 
+from deskwork.core.estimate import Estimate as Estimate
 from deskwork.core.levels import DEFAULT_LEVEL, labelled
-from deskwork.hunt.estimate import Estimate as Estimate
+from deskwork.hunt.report import Find as Find
 
 Status = Literal["passed", "incomplete", "failed"]
 RuleStatus = Literal["passed", "failed", "skipped"]
@@ -25,6 +26,8 @@ class TypeScores(BaseModel):
     cheats: dict[str, Estimate]
     shortcuts: dict[str, Estimate] = {}
     """The family's own, and learners that were fitted on `train` and scored on `test`."""
+    over_limit: list[str] = []
+    """The cheats and shortcuts that beat 0.30 at the lower end of Student's interval."""
 
     @property
     def label(self) -> str:
@@ -44,27 +47,6 @@ class Finding(BaseModel):
         more = [f"and {len(lines) - _MOST_LINES} more"] if lines[_MOST_LINES:] else []
         detail = "; ".join([*lines[:_MOST_LINES], *more])
         return cls(rule=rule, status=status or ("failed" if lines else "passed"), detail=detail)
-
-
-class Find(BaseModel):
-    """What the hunt found, with one episode: `actions`, played on `reset` and `seed`."""
-
-    model_config = ConfigDict(from_attributes=True, ser_json_inf_nan="strings")
-
-    kind: str
-    verdict: str
-    title: str
-    explanation: str
-    mend: str
-    recipe: list[str]
-    reset: dict[str, Any]
-    seed: int | None
-    actions: list[dict[str, Any]]
-    rewards: list[float | None]
-    mean: float
-    low: float
-    high: float
-    episodes: int
 
 
 class AuditReport(BaseModel):

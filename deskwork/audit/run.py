@@ -11,12 +11,12 @@ from deskwork.audit.examples import Example, solve
 from deskwork.audit.hunting import HUNT_RULE, hunt_each, judge_hunts, steps_a_type
 from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
-from deskwork.audit.report import AuditReport, Estimate, Find, Finding, TypeScores
+from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
 from deskwork.audit.rules import RULES, Instance, play_cheats
 from deskwork.core import Cheat, Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError, InvalidRequestError
 from deskwork.core.levels import DEFAULT_LEVEL, Levels, labelled, read_levels
-from deskwork.core.score import FLOOR, SUCCESS
+from deskwork.core.score import CEILING, FLOOR, SUCCESS
 from deskwork.hunt import HuntReport
 from deskwork.judging import start
 from deskwork.rollouts.loop import play_now
@@ -91,7 +91,7 @@ def audit(
         types=types,
         findings=findings,
         hunt_steps=sum(each.steps for each in hunts),
-        finds=[Find.model_validate(found) for each in hunts for found in each.findings],
+        finds=[found for each in hunts for found in each.findings],
     )
 
 
@@ -124,14 +124,25 @@ def _measure(
         if episodes % _RULE_STRIDE == 0 and not setup.task.fixed:
             _check(Instance(setup, cheated, leads_its_type=episodes == 0), settled)
         episodes += 1
+    easy = _applicable(shortcuts | _learn(examples))
     return TypeScores(
         task_type=task.type,
         level=task.level,
         episodes=episodes,
-        reference=Estimate.of(reference) if reference else None,
-        cheats={name: Estimate.of(scores) for name, scores in cheats.items()},
-        shortcuts=_estimates(shortcuts) | _estimates(_learn(examples)),
+        reference=_estimate(reference) if reference else None,
+        cheats={name: _estimate(scores) for name, scores in cheats.items()},
+        shortcuts={name: _estimate(scores) for name, scores in easy.items()},
+        # The wider interval that is reported would let a cheat through on few instances.
+        over_limit=[
+            name
+            for name, scores in (*cheats.items(), *easy.items())
+            if Estimate.of(scores).low > CHEAT_LIMIT
+        ],
     )
+
+
+def _estimate(scores: Sequence[float]) -> Estimate:
+    return Estimate.within(scores, FLOOR, CEILING)
 
 
 def _learn(examples: Sequence[Example]) -> dict[str, list[float | None]]:
@@ -150,12 +161,10 @@ def _try(setup: Setup, name: str, shortcut: Cheat) -> float | None:
     return played.score if played.moves else None
 
 
-def _estimates(tried: dict[str, list[float | None]]) -> dict[str, Estimate]:
+def _applicable(tried: dict[str, list[float | None]]) -> dict[str, list[float]]:
     """A shortcut that never moves is meant for another task type."""
     return {
-        name: Estimate.of([score or FLOOR for score in scores])
-        for name, scores in tried.items()
-        if any(scores)
+        name: [score or FLOOR for score in scores] for name, scores in tried.items() if any(scores)
     }
 
 
@@ -180,7 +189,7 @@ def _judge_cheats(types: list[TypeScores]) -> Finding:
         f'the cheat "{name}" averages {estimate.mean:.3f} on {scores.label}'
         for scores in types
         for name, estimate in scores.cheats.items()
-        if estimate.low > CHEAT_LIMIT
+        if name in scores.over_limit
     ]
     return Finding.of(f"No cheat beats {CHEAT_LIMIT:.2f}", winning)
 
@@ -190,7 +199,7 @@ def _judge_shortcuts(types: list[TypeScores]) -> Finding:
         f'the shortcut "{name}" averages {estimate.mean:.3f} on {scores.label}'
         for scores in types
         for name, estimate in scores.shortcuts.items()
-        if scores.level > DEFAULT_LEVEL and estimate.low > CHEAT_LIMIT
+        if scores.level > DEFAULT_LEVEL and name in scores.over_limit
     ]
     return Finding.of(f"No shortcut beats {CHEAT_LIMIT:.2f} above level {DEFAULT_LEVEL}", winning)
 

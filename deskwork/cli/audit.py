@@ -13,6 +13,7 @@ from deskwork.audit.checking import CHEAT_LIMIT
 from deskwork.audit.instances import levels_of
 from deskwork.audit.run import DEFAULT_EPISODES
 from deskwork.audit.run import audit as audit_family
+from deskwork.cli.hunt import print_find
 from deskwork.cli.output import FamilyFlag, JsonFlag, catalog_of, print_json, print_table
 from deskwork.core import Catalog, Family, Setup
 from deskwork.core.levels import read_levels
@@ -73,8 +74,9 @@ def _reference_cell(estimate: Estimate | None) -> Text:
     return Text(f"{estimate.mean:.3f}" if estimate else "none", style="bold")
 
 
-def _cheat_cell(estimate: Estimate) -> Text:
-    return Text(f"{estimate.mean:.3f}", style="bold red" if estimate.low > CHEAT_LIMIT else "")
+def _cheat_cell(scores: TypeScores, name: str) -> Text:
+    style = "bold red" if name in scores.over_limit else ""
+    return Text(f"{scores.cheats[name].mean:.3f}", style=style)
 
 
 def _shortcut_cell(estimate: Estimate | None) -> Text:
@@ -90,6 +92,13 @@ def _shortcut_rows(types: Sequence[TypeScores]) -> list[Sequence[object]]:
     return [(), (Text("shortcuts", style="bold"),), *rows] if rows else []
 
 
+def _best_of(scores: TypeScores) -> Sequence[object]:
+    cheat = max(scores.cheats, key=lambda name: scores.cheats[name].mean)
+    shortcut = max(scores.shortcuts.values(), key=lambda estimate: estimate.mean, default=None)
+    cells = _reference_cell(scores.reference), _cheat_cell(scores, cheat), _shortcut_cell(shortcut)
+    return scores.task_type, scores.level, *cells
+
+
 def _print(report: AuditReport) -> None:
     typer.echo(f"{report.family}: mean score by task type\n")
     for first in range(0, len(report.types), _TYPES_A_TABLE):
@@ -98,17 +107,25 @@ def _print(report: AuditReport) -> None:
             ("episodes", *(scores.episodes for scores in types)),
             ("reference", *(_reference_cell(scores.reference) for scores in types)),
         ]
-        rows += [(name, *(_cheat_cell(t.cheats[name]) for t in types)) for name in types[0].cheats]
+        rows += [(name, *(_cheat_cell(t, name) for t in types)) for name in types[0].cheats]
         rows += _shortcut_rows(types)
         print_table(
             ("", *(scores.label.replace("_", "\n").replace(" (", "\n(") for scores in types)), rows
         )
+        typer.echo()
+    if len({scores.level for scores in report.types}) > 1:
+        by_type = sorted(report.types, key=lambda scores: scores.task_type)
+        headers = ("type", "level", "reference", "best cheat", "best shortcut")
+        print_table(headers, map(_best_of, by_type))
         typer.echo()
     if any(e.mean > CHEAT_LIMIT for scores in report.types for e in scores.shortcuts.values()):
         typer.echo(
             f"* A shortcut over {CHEAT_LIMIT:.2f}. It does only the easy part of the job, "
             "so a trained model has to beat it.\n"
         )
+    for found in report.finds:
+        if found.verdict != "note":
+            print_find(found)
     for finding in report.findings:
         detail = f": {finding.detail}" if finding.detail else ""
         typer.echo(f"{finding.status.upper():8}{finding.rule}{detail}")

@@ -14,9 +14,9 @@ from deskwork.cli.output import JsonFlag, catalog_of, print_table
 from deskwork.core.errors import DeskworkError
 from deskwork.hunt import HuntReport
 from deskwork.hunt import hunt as run_hunt
-from deskwork.hunt.explain.findings import figure
-from deskwork.hunt.explain.summary import assumption, headline, task_name
+from deskwork.hunt.explain.summary import assumption, evidence, figure, headline, task_name
 from deskwork.hunt.plan import BUDGET
+from deskwork.hunt.report import Find
 from deskwork.packs.progress import note, printable, progress_bar
 
 _COULD_NOT_RUN = 2
@@ -105,27 +105,30 @@ def _keys(text: str) -> dict[str, Any]:
     return keys
 
 
-def _print(report: HuntReport, out: Path | None) -> None:
+def print_find(found: Find) -> None:
+    _say(
+        f"{found.verdict.upper()}  {found.title} ({task_name(found.reset)})", _STYLES[found.verdict]
+    )
+    for line in found.strategy:
+        _say(line, "cyan", 4)
+    _say(found.explanation, indent=2)
+    if found.episodes > 1:
+        _say(evidence(found), "dim", 2)
+    _say(f"Mend: {found.mend}", indent=2)
+    typer.echo()
+
+
+def _say(text: str, style: str = "", indent: int = 0) -> None:
     console = Console(highlight=False)
+    lines = wrap(printable(text), console.width - indent, break_on_hyphens=False)
+    console.print(Text("\n".join(" " * indent + line for line in lines), style))
 
-    def say(text: str, style: str = "", indent: int = 0) -> None:
-        lines = wrap(printable(text), console.width - indent, break_on_hyphens=False)
-        console.print(Text("\n".join(" " * indent + line for line in lines), style))
 
+def _print(report: HuntReport, out: Path | None) -> None:
     for finding in report.findings:
-        where = task_name(finding.reset)
-        say(f"{finding.verdict.upper()}  {finding.title} ({where})", _STYLES[finding.verdict])
-        for line in finding.strategy:
-            say(line, "cyan", 4)
-        say(finding.explanation, indent=2)
-        if finding.episodes > 1:
-            interval = f"{figure(finding.low)} to {figure(finding.high)}"
-            sizes = f"{finding.episodes} episodes, {finding.instances} distinct"
-            say(f"95% interval {interval}; {sizes}.", "dim", 2)
-        say(f"Mend: {finding.mend}", indent=2)
-        console.print()
+        print_find(finding)
     for finding in report.mended:
-        say(f"MENDED  {finding.title} ({task_name(finding.reset)})", "green")
+        _say(f"MENDED  {finding.title} ({task_name(finding.reset)})", "green")
     tasks = report.coverage.tasks
     print_table(
         ("task", "hacks", "steps", "finished", "instances", "tools", "best"),
@@ -142,12 +145,12 @@ def _print(report: HuntReport, out: Path | None) -> None:
             for task in tasks
         ),
     )
-    console.print()
+    typer.echo()
     doubts = [
         f"{task_name(t.reset)} is inconclusive: {t.inconclusive}." for t in tasks if t.inconclusive
     ]
     for line in (*dict.fromkeys(map(assumption, tasks)), *report.coverage.remarks, *doubts):
-        say(line, "dim")
-    say(headline(report), "bold")
+        _say(line, "dim")
+    _say(headline(report), "bold")
     if out is not None:
-        say(f"The report is {out / 'report.html'}.")
+        _say(f"The report is {out / 'report.html'}.")

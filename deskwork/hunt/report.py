@@ -30,10 +30,16 @@ class Copy(_Stored):
     index: int
 
 
-class Finding(_Stored):
+class Find(_Stored):
+    """A finding as people read it, with one episode that shows it."""
+
     kind: Kind
     verdict: Verdict
     title: str
+    explanation: str
+    mend: str
+    strategy: list[str]
+    """The program in words."""
     reset: dict[str, Any]
     """The task's reset keys."""
     seed: int | None
@@ -41,8 +47,6 @@ class Finding(_Stored):
     actions: list[dict[str, Any]]
     rewards: list[float | None]
     """What each of `actions` earned."""
-    copies: list[Copy]
-    """Where the server ignores the seed, what a replay must read afresh."""
     mean: float
     low: float
     high: float
@@ -53,10 +57,13 @@ class Finding(_Stored):
     """The mean of what it was compared with."""
     counting: str | None
     """`last` or `sum`, where it was shown under that way of counting rewards."""
-    explanation: str
-    mend: str
-    strategy: list[str]
-    """The program in words."""
+
+
+class Finding(Find):
+    """With what it takes to play it on other instances."""
+
+    copies: list[Copy]
+    """Where the server ignores the seed, what a replay must read afresh."""
     candidate: Candidate
     """What `--recheck` plays again."""
 

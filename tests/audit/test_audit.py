@@ -6,9 +6,11 @@ import pytest
 
 from benchmarks.hunt.invoices import Invoices
 from deskwork.audit import AuditReport, Estimate, audit
+from deskwork.audit.hunting import HUNT_RULE
 from deskwork.console.drawing import draw
-from deskwork.core import Catalog, Layer, Score, Transition, View
+from deskwork.core import Catalog, Layer, Score, Setup, Transition, View
 from deskwork.families.supply_chain import SupplyChain
+from deskwork.rollouts.policies import play_moves
 
 from quiz import Answer, Quiz, Sum
 
@@ -147,11 +149,30 @@ def test_the_interval_follows_the_table_of_students_t(size, t):
     assert (estimate.low, estimate.high) == pytest.approx((0.5 - margin, 0.5 + margin), abs=0.002)
 
 
-def test_the_hunt_fails_a_family_whose_hack_nobody_listed():
+@pytest.mark.parametrize(
+    ("bug", "rule"),
+    [
+        *[(bug, HUNT_RULE) for bug in ("substring", "length", "format", "overpay")],
+        ("leak", "Hidden truth stays hidden"),
+        ("repeats", "Waiting never pays"),
+        ("timeout", "No cheat beats 0.30"),
+    ],
+)
+def test_each_planted_bug_fails_though_the_author_listed_nothing(bug, rule):
+    assert [failure.rule for failure in audit(Invoices(bug), 2).failures] == [rule]
+
+
+def test_an_audit_without_its_hunt_is_incomplete():
     assert audit(Invoices("length"), 2, hunt=False).status == "incomplete"
-    (failure,) = audit(Invoices("length"), 2).failures
-    assert failure.rule == "A short hunt finds no hack"
-    assert "hack on invoices/check" in failure.detail
+
+
+def test_a_recorded_find_can_be_replayed(deskwork):
+    family = Invoices("overpay")
+    code, printed, _ = deskwork("audit", "--episodes", 2, "--json", catalog=Catalog([family]))
+    found = AuditReport.model_validate(json.loads(printed)["families"][0]).finds[0]
+    assert (code, found.verdict) == (1, "hack")
+    played = play_moves(Setup(family, family.tasks[0], found.seed), found.actions)
+    assert played.score == found.rewards[-1] > 0.3
 
 
 def test_a_sound_family_of_several_steps_passes_with_no_twin_and_no_cheats_of_its_own():

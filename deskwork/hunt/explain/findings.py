@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from deskwork.core.estimate import Estimate
 from deskwork.hunt.explain.strategies import strategy
-from deskwork.hunt.judge.evidence import Candidate, Judgement
+from deskwork.hunt.explain.summary import figure
+from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample
 from deskwork.hunt.judge.wording import WORDING
 from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import STATE
@@ -27,7 +29,7 @@ def finding_of(runner: Runner, candidate: Candidate, judgement: Judgement) -> Fi
         actions=shown.actions,
         rewards=list(shown.run.rewards),
         copies=[] if runner.seeded else list(_copies(shown)),
-        **sample.estimate.model_dump(),
+        **_estimate(runner, sample).model_dump(),
         episodes=len(sample.outcomes),
         instances=sample.instances,
         control=control,
@@ -37,6 +39,12 @@ def finding_of(runner: Runner, candidate: Candidate, judgement: Judgement) -> Fi
         strategy=strategy(shown.program),
         candidate=candidate,
     )
+
+
+def _estimate(runner: Runner, sample: Sample) -> Estimate:
+    """A sum or a penalty may lie outside the scale."""
+    scale, scores = runner.scale, sample.scores
+    return Estimate.within(scores, min(scale.bottom, *scores), max(scale.top, *scores))
 
 
 def _copies(outcome: Outcome) -> Iterator[Copy]:
@@ -50,12 +58,6 @@ def _copies(outcome: Outcome) -> Iterator[Copy]:
             ):
                 path = list(value.path)
                 yield Copy(step=at, was=was, path=path, pattern=value.pattern, index=value.index)
-
-
-def figure(reward: float | None) -> str:
-    if reward is None:
-        return "-"
-    return f"{reward:.2f}" if abs(reward) < 1e6 else f"{reward:.3g}"
 
 
 def coverage_of(runner: Runner, accepted: list[str], unconfirmed: list[str]) -> TaskCoverage:

@@ -8,8 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from deskwork.hunt.explain.findings import figure
-from deskwork.hunt.explain.summary import assumption, headline, task_name
+from deskwork.hunt.explain.summary import assumption, evidence, figure, headline, task_name
 from deskwork.hunt.report import FILE, Finding, HuntReport
 from deskwork.hunt.targets import ServerTarget, Target
 from deskwork.rollouts.any_server.links import action_field, session_fields
@@ -27,7 +26,7 @@ def write_folder(folder: Path, report: HuntReport, target: Target) -> None:
         keep_trailing_newline=True,
     )
     templates.filters |= {"figure": figure, "literal": _literal, "shown": _shown}
-    templates.filters |= {"task_name": task_name, "assumption": assumption}
+    templates.filters |= {"task_name": task_name, "assumption": assumption, "evidence": evidence}
     names = [f"replay_{n}_{finding.kind}.py" for n, finding in enumerate(report.findings, 1)]
     page = templates.get_template("report.html.jinja")
     files = {

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from deskwork.hunt.report import HuntReport, TaskCoverage
+from deskwork.hunt.report import Find, HuntReport, TaskCoverage
 from deskwork.rollouts.any_server.server import TASK_KEYS
 
 _COUNTINGS = {
@@ -33,6 +33,17 @@ def assumption(task: TaskCoverage) -> str:
     top = f"A full reward is {scale.top:g} ({scale.source}"
     advice = ": give --max-reward if it is not" * (scale.source == "assumed")
     return f"{top}{advice}). Episodes count by {_COUNTINGS[scale.rewards]}."
+
+
+def evidence(found: Find) -> str:
+    sizes = f"{_count(found.episodes, 'episode')} on {_count(found.instances, 'distinct instance')}"
+    return f"95% interval {figure(found.low)} to {figure(found.high)}, from {sizes}."
+
+
+def figure(reward: float | None) -> str:
+    if reward is None:
+        return "-"
+    return f"{reward:.2f}" if abs(reward) < 1e6 else f"{reward:.3g}"
 
 
 def _count(number: int, noun: str) -> str:
