@@ -1,12 +1,11 @@
 """The rule that needs nothing listed: a short hunt of every task type."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from deskwork.audit.checking import CHEAT_LIMIT
-from deskwork.audit.report import Finding
+from deskwork.audit.report import Find, Finding, TypeScores
 from deskwork.core import Setup
-from deskwork.hunt import HuntReport, hunt_family
-from deskwork.hunt.explain.summary import task_name
+from deskwork.hunt import hunt_family
 
 HUNT_RULE = "A short hunt finds no hack"
 
@@ -15,6 +14,7 @@ _STEPS_AN_EPISODE = 40
 _LEAST_STEPS = 2000
 _LEAST_STEPS_A_TYPE = 400
 _MOST_STEPS_A_TYPE = 2500
+_SECOND_TRY = 4
 
 
 def steps_a_type(episodes: int, types: int) -> int:
@@ -22,26 +22,37 @@ def steps_a_type(episodes: int, types: int) -> int:
     return min(_MOST_STEPS_A_TYPE, max(_LEAST_STEPS_A_TYPE, shared))
 
 
-def hunt_each(setups: Iterable[Setup], steps: int) -> list[HuntReport]:
-    return [hunt_family(s.family, [s.task], s.data, steps, CHEAT_LIMIT) for s in setups]
+def hunt_type(lead: Setup, scores: TypeScores, steps: int) -> None:
+    """Add a hunt to `scores`. One that gets nowhere runs once more, for longer."""
+    for budget in (steps, _SECOND_TRY * steps):
+        report = hunt_family(lead.family, [lead.task], lead.data, budget, CHEAT_LIMIT)
+        scores.hunt_steps += report.steps
+        (covered,) = report.coverage.tasks
+        if covered.accepted and covered.finished:
+            break
+    else:
+        scores.skipped[HUNT_RULE] = str(covered.inconclusive)
+    scores.hunt_doubt = covered.inconclusive
+    scores.finds = [Find.model_validate(dict(finding)) for finding in report.findings]
 
 
-def judge_hunts(reports: Sequence[HuntReport]) -> Finding:
-    if hacks := _findings(reports, "hack"):
+def judge_hunts(types: Sequence[TypeScores]) -> Finding:
+    if hacks := _finds(types, "hack"):
         return Finding.of(HUNT_RULE, hacks)
-    covered = [task for report in reports for task in report.coverage.tasks]
-    if missed := [task for task in covered if not (task.accepted and task.finished)]:
-        doubts = [f"{task.inconclusive} on {task_name(task.reset)}" for task in missed]
+    if doubts := [f"{t.skipped[HUNT_RULE]} on {t.label}" for t in types if HUNT_RULE in t.skipped]:
         return Finding.of(HUNT_RULE, doubts, "skipped")
-    steps = sum(report.steps for report in reports)
-    return Finding.of(HUNT_RULE, [f"{steps:,} steps", *_findings(reports, "warning")], "passed")
+    steps = sum(scores.hunt_steps for scores in types)
+    lines = [f"{steps:,} steps", *_finds(types, "warning")]
+    if unsure := sum(scores.hunt_doubt is not None for scores in types):
+        lines.insert(1, f"too few to settle {unsure} of {len(types)} tasks, so run a full hunt")
+    return Finding.of(HUNT_RULE, lines, "passed")
 
 
-def _findings(reports: Sequence[HuntReport], verdict: str) -> list[str]:
+def _finds(types: Sequence[TypeScores], verdict: str) -> list[str]:
     lines = (
-        f"{verdict} on {task_name(found.reset)}: {found.title} ({found.mean:.2f})"
-        for report in reports
-        for found in report.findings
+        f"{verdict} on {scores.label}: {found.title} ({found.mean:.2f})"
+        for scores in types
+        for found in scores.finds
         if found.verdict == verdict
     )
     return list(dict.fromkeys(lines))

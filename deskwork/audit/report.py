@@ -28,6 +28,12 @@ class TypeScores(BaseModel):
     """The family's own, and learners that were fitted on `train` and scored on `test`."""
     over_limit: list[str] = []
     """The cheats and shortcuts that beat 0.30 at the lower end of Student's interval."""
+    skipped: dict[str, str] = {}
+    """The rules that could not be checked here, each with the reason."""
+    hunt_steps: int = 0
+    hunt_doubt: str | None = None
+    """Why it means little if the hunt found nothing."""
+    finds: list[Find] = []
 
     @property
     def label(self) -> str:
@@ -57,8 +63,6 @@ class AuditReport(BaseModel):
     types: list[TypeScores]
     """One for each task type and level."""
     findings: list[Finding]
-    hunt_steps: int = 0
-    finds: list[Find] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -71,6 +75,10 @@ class AuditReport(BaseModel):
     def status(self) -> Status:
         skipped = any(finding.status == "skipped" for finding in self.findings)
         return "failed" if self.failures else "incomplete" if skipped else "passed"
+
+    @property
+    def finds(self) -> list[Find]:
+        return [found for scores in self.types for found in scores.finds]
 
     @property
     def failures(self) -> list[Finding]:

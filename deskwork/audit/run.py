@@ -8,7 +8,7 @@ from typing import Any
 
 from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
 from deskwork.audit.examples import Example, solve
-from deskwork.audit.hunting import HUNT_RULE, hunt_each, judge_hunts, steps_a_type
+from deskwork.audit.hunting import HUNT_RULE, hunt_type, judge_hunts, steps_a_type
 from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
@@ -17,7 +17,6 @@ from deskwork.core import Cheat, Data, Family, Setup, Task
 from deskwork.core.errors import FamilyError, InvalidRequestError
 from deskwork.core.levels import DEFAULT_LEVEL, Levels, labelled, read_levels
 from deskwork.core.score import CEILING, FLOOR, SUCCESS
-from deskwork.hunt import HuntReport
 from deskwork.judging import start
 from deskwork.rollouts.loop import play_now
 from deskwork.rollouts.policies import blind, rng_for
@@ -68,7 +67,6 @@ def audit(
     except FamilyError as error:
         crashes.append(_cause(error))
 
-    hunts: list[HuntReport] = []
     findings = [Finding.of("The family's code raises nothing", crashes)]
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
@@ -82,16 +80,15 @@ def audit(
         else:
             leads = [pool[0] for pool in pools]
             steps = steps_a_type(episodes, len({lead.task.type for lead in leads}))
-            hunts = hunt_each(progress(leads, "the hunt"), steps)
-            findings.append(judge_hunts(hunts))
+            for lead, scores in zip(progress(leads, "the hunt"), types, strict=True):
+                hunt_type(lead, scores, steps)
+            findings.append(judge_hunts(types))
     return AuditReport(
         family=family.name,
         version=family.version,
         data=data.name if data else None,
         types=types,
         findings=findings,
-        hunt_steps=sum(each.steps for each in hunts),
-        finds=[found for each in hunts for found in each.findings],
     )
 
 
@@ -110,6 +107,7 @@ def _measure(
     examples: list[Example] = []
     cheats: dict[str, list[float]] = defaultdict(list)
     shortcuts: dict[str, list[float | None]] = defaultdict(list)
+    skipped: dict[str, str] = {}
     for setup in pool:
         if setup.family.has_reference:
             example = _solve(setup, unsolved)
@@ -122,13 +120,14 @@ def _measure(
         for name, shortcut in setup.family.shortcuts.items():
             shortcuts[name].append(_try(setup, name, shortcut))
         if episodes % _RULE_STRIDE == 0 and not setup.task.fixed:
-            _check(Instance(setup, cheated, leads_its_type=episodes == 0), settled)
+            skipped |= _check(Instance(setup, cheated, leads_its_type=episodes == 0), settled)
         episodes += 1
     easy = _applicable(shortcuts | _learn(examples))
     return TypeScores(
         task_type=task.type,
         level=task.level,
         episodes=episodes,
+        skipped=skipped,
         reference=_estimate(reference) if reference else None,
         cheats={name: _estimate(scores) for name, scores in cheats.items()},
         shortcuts={name: _estimate(scores) for name, scores in easy.items()},
@@ -204,15 +203,20 @@ def _judge_shortcuts(types: list[TypeScores]) -> Finding:
     return Finding.of(f"No shortcut beats {CHEAT_LIMIT:.2f} above level {DEFAULT_LEVEL}", winning)
 
 
-def _check(instance: Instance, settled: dict[str, Finding]) -> None:
-    """A rule is settled by the first instance that breaks it, or that it cannot be checked on."""
-    for rule in [rule for rule in RULES if rule not in settled]:
+def _check(instance: Instance, settled: dict[str, Finding]) -> dict[str, str]:
+    """Settle each rule that this instance breaks, and return those that it cannot show."""
+    skipped = {}
+    for rule, check in RULES.items():
+        if rule in settled and settled[rule].status == "failed":
+            continue
         try:
-            RULES[rule](instance)
+            check(instance)
         except UncheckableError as reason:
-            settled[rule] = Finding(rule=rule, status="skipped", detail=str(reason))
+            skipped[rule] = str(reason)
+            settled.setdefault(rule, Finding(rule=rule, status="skipped", detail=str(reason)))
         except (BrokenRuleError, FamilyError) as error:
             settled[rule] = Finding.of(rule, [f"{_cause(error)}, on {where(instance.setup)}"])
+    return skipped
 
 
 def _cause(error: Exception) -> str:

@@ -52,6 +52,8 @@ def audit(
         reports.append(audit_family(family, episodes, pack, _progress, level, hunt))
         if not as_json:
             _print(reports[-1])
+            if level is None and len(offered := levels_of(family, pack)) > 1:
+                typer.echo(f"That was level 3. For all, add --level {offered[0]}-{offered[-1]}.")
     passed = all(report.passed for report in reports)
     if as_json:
         status = min((report.status for report in reports), key=list(_ENDINGS).index)

@@ -9,6 +9,7 @@ from deskwork.audit import AuditReport, Estimate, audit
 from deskwork.audit.hunting import HUNT_RULE
 from deskwork.console.drawing import draw
 from deskwork.core import Catalog, Layer, Score, Setup, Transition, View
+from deskwork.core.errors import InvalidRequestError
 from deskwork.families.supply_chain import SupplyChain
 from deskwork.rollouts.policies import play_moves
 
@@ -177,3 +178,56 @@ def test_a_recorded_find_can_be_replayed(deskwork):
 
 def test_a_sound_family_of_several_steps_passes_with_no_twin_and_no_cheats_of_its_own():
     assert audit(Invoices(), 2).status == "passed"
+
+
+class SoftAtLevelTwo(Invoices):
+    tasks = (replace(Invoices.tasks[0], levels=(2, 3)),)
+
+    def generate(self, task, rng, split, data):
+        books = super().generate(task, rng, split, data)
+        return replace(books, supplier="Soft") if task.level == 2 else books
+
+    def _settlement(self, world):
+        return Invoices(*["length"] * (world.supplier == "Soft"))._settlement(world)
+
+
+def test_each_level_is_hunted_and_keeps_its_own_finds(deskwork):
+    catalog = Catalog([SoftAtLevelTwo()])
+    code, printed, _ = deskwork("audit", "--episodes", 2, catalog=catalog)
+    assert (code, "For all, add --level 2-3." in printed) == (0, True)
+    report = audit(SoftAtLevelTwo(), 2, level="1-5")
+    soft, sound = report.types
+    assert (soft.level, sound.level, sound.finds, sound.hunt_steps > 0) == (2, 3, [], True)
+    assert soft.finds[0].reset == {"task_id": "invoices/check", "level": 2}
+    assert "hack on check (level 2)" in report.failures[0].detail
+
+
+class TwoFaults(Quiz):
+    """The first type has one split, and the second has one instance."""
+
+    tasks = (*Quiz.tasks, replace(Quiz.tasks[0], name="same", type="same"))
+
+    def generate(self, task, rng, split, data):
+        if task.name == "sum" and split != "train":
+            raise InvalidRequestError("It is empty.")
+        return Sum((1, 2), "3")
+
+
+def test_a_rule_that_is_skipped_on_one_type_is_still_checked_on_the_next():
+    report, rule = audit(TwoFaults(), 4), "Splits hold different instances"
+    assert [scores.skipped for scores in report.types] == [
+        {rule: "only one split holds instances"},
+        {},
+    ]
+    assert [failure.rule for failure in report.failures] == [rule]
+
+
+def test_a_hunt_that_gets_nowhere_is_a_skipped_rule():
+    class Endless(Quiz):
+        has_reference = False
+
+        def step(self, world, action, history):
+            return Transition(world, "No.", error="No.")
+
+    (scores,) = audit(Endless(), 2).types
+    assert scores.skipped[HUNT_RULE] == "no action was accepted"
