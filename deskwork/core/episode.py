@@ -31,6 +31,10 @@ class Setup:
     reward_mode: RewardMode = "progress"
     episode_id: str = ""
 
+    @property
+    def max_steps(self) -> int:
+        return self.task.max_steps or self.family.max_steps
+
     def generate(self) -> Any:
         """The starting world."""
         seed = 0 if self.task.fixed else self.seed
@@ -145,7 +149,7 @@ class Episode:
             level=setup.task.level,
             reward_mode=setup.reward_mode,
             step_count=len(history.actions),
-            max_steps=setup.family.max_steps,
+            max_steps=setup.max_steps,
             done=self.done,
             current_score=score,
             best_score=max(history.scores, default=score),
@@ -181,7 +185,7 @@ class Episode:
         setup, total = self.setup, history.scores[-1] if history.scores else score.total
         view = setup.family.observe(moved.world, history)
         action = history.actions[-1] if history.actions else None
-        truncated = not moved.done and len(history.actions) >= setup.family.max_steps
+        truncated = not moved.done and len(history.actions) >= setup.max_steps
         observation = setup.family.observation(
             **{**vars(view), "text": f"{moved.message}\n\n{view.text}".strip()},
             family=setup.family.name,

@@ -30,6 +30,8 @@ class Task:
     """The levels that it offers. A fixed task has the default alone."""
     level: int = DEFAULT_LEVEL
     """The level that is being played. `Family.at_level` sets it, and `generate` reads it."""
+    max_steps: int | None = None
+    """Set where it allows fewer steps than its family does."""
 
     @property
     def id(self) -> str:
