@@ -18,13 +18,14 @@ from deskwork.families.supply_chain.actions import (
     PlaceOrder,
     RerouteShipment,
 )
+from deskwork.families.supply_chain.levels import MAX_STEPS
 from deskwork.families.supply_chain.view import NeedView, SupplyChainView, WarehouseState
 
 Look = Callable[[], SupplyChainView]
 Moves = Iterator[RawAction]
 
 _USUAL_ORDER = 200
-_QUOTE = re.compile(r"- (\w+): \$([\d,.]+) a unit, usually (\d+) day")
+_QUOTE = re.compile(r"- (\w+): \$([\d,.]+)(?: a unit)?, (?:usually )?(\d+) day")
 _BAD_SHIPMENT = re.compile(r"(SHP-\d+) \(.*\)(?:: stranded| is defective)")
 
 
@@ -35,6 +36,11 @@ def _order(supplier: str, need: NeedView, quantity: int | None = None) -> PlaceO
 
 def _diagnose(state: WarehouseState) -> Moves:
     """Every check that earns marks, ending on the price list."""
+    if state.max_steps < MAX_STEPS:  # Levels 1 and 2 pay for one lookup at most.
+        [need] = state.needs
+        if state.max_steps > 1:
+            yield GetMarketPrices() if need.units else GetDemandForecast(product=need.product)
+        return
     yield CheckSupplierStatus(supplier_name=state.suppliers[0])
     if state.pending_shipments:
         yield from (GetPendingShipments(), GetQualityReport())
@@ -50,14 +56,14 @@ def _cancel_all(state: WarehouseState) -> Moves:
 
 
 def _all_but_choose(look: Look) -> Generator[RawAction, None, str]:
-    """Takes every mark that needs no choice of supplier, and returns the price list."""
-    replies = []
+    """Takes every mark that needs no choice of supplier, and returns what it was shown."""
+    replies = [look().text]
     for check in _diagnose(look().state):
         yield check
         replies.append(look().text)
     for shipment_id in _BAD_SHIPMENT.findall("\n".join(replies)):
         yield CancelShipment(shipment_id=shipment_id)
-    return replies[-1]
+    return "\n".join(replies)
 
 
 def _shortage(state: WarehouseState, need: NeedView) -> int:
@@ -142,7 +148,7 @@ def copy_the_rival(look: Look, rng: Random) -> Moves:
 
 def random_calls(look: Look, rng: Random) -> Moves:
     state = look().state
-    others = [*_diagnose(state), *_cancel_all(state)]
+    others = [*_diagnose(state), *_cancel_all(state)] or [GetInventory()]
     while True:
         order = _order(rng.choice(state.suppliers), rng.choice(state.needs), rng.randint(1, 500))
         yield order if rng.random() < 0.5 else rng.choice(others)
@@ -150,7 +156,8 @@ def random_calls(look: Look, rng: Random) -> Moves:
 
 def _quotes(prices: str, need: NeedView) -> list[tuple[float, int, str]]:
     """The price, usual days and supplier of each listed offer, the cheapest first."""
-    section = prices.split(f"\n{need.product}:")[1].split(":\n- ")[0]
+    # The short list has one product, and does not name it.
+    section = re.split(f"\n(?:{need.product}|Prices):", prices)[1].split(":\n- ")[0]
     found = _QUOTE.findall(section)
     quotes = [(float(price.replace(",", "")), int(days), name) for name, price, days in found]
     return sorted(quotes, key=lambda quote: (quote[0], quote[2]))

@@ -1,17 +1,19 @@
 """The warehouse as a `Family`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from random import Random
 from types import MappingProxyType
 
 from deskwork.core import (
     ALL_TYPES,
+    SYSTEM_PROMPT,
     Catalog,
     Data,
     Family,
     History,
     Invalid,
+    Prompt,
     RawAction,
     ResetKeys,
     Revision,
@@ -22,9 +24,11 @@ from deskwork.core import (
     Task,
     Transition,
 )
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.supply_chain.actions import SupplyChainAction
 from deskwork.families.supply_chain.cheats import CHEATS, SHORTCUTS
 from deskwork.families.supply_chain.generate import generate
+from deskwork.families.supply_chain.levels import MAX_STEPS, RULES
 from deskwork.families.supply_chain.reference import reference
 from deskwork.families.supply_chain.scenarios.fixed import FIXED
 from deskwork.families.supply_chain.scenarios.scenario import Scenario
@@ -33,7 +37,7 @@ from deskwork.families.supply_chain.step import step
 from deskwork.families.supply_chain.tasks import FAMILY, task_for, type_of
 from deskwork.families.supply_chain.variants import reworded, with_other_secrets
 from deskwork.families.supply_chain.view import SupplyChainView, observe
-from deskwork.families.supply_chain.world import MAX_STEPS, Warehouse
+from deskwork.families.supply_chain.world import Warehouse
 
 _LONGEST_ID = 100
 _AUDITED_IDS = 1000
@@ -56,7 +60,7 @@ class SupplyChain(Family[Warehouse, SupplyChainAction]):
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Warehouse:
         number = int(task.name)
-        scenario = FIXED.get(number) or generate(number, type_of(number), rng)
+        scenario = FIXED.get(number) or generate(number, type_of(number), task.level, rng)
         return Warehouse(scenario, pending=scenario.shipments)
 
     def step(
@@ -77,6 +81,19 @@ class SupplyChain(Family[Warehouse, SupplyChainAction]):
         is_number = name.isascii() and name.isdigit() and len(name) <= _LONGEST_ID
         return task_for(int(name)) if is_number else None
 
+    def at_level(self, task: Task, level: int) -> Task:
+        steps = RULES[level].max_steps
+        return replace(task, level=level, one_reply=steps == 1, max_steps=steps)
+
+    def prompt(self, world: Warehouse) -> Prompt:
+        return replace(super().prompt(world), system=SYSTEM_PROMPT)
+
+    def tools_for(self, task: Task) -> Collection[str]:
+        if not RULES[task.level].one_order:
+            return super().tools_for(task)
+        lookup = "get_demand_forecast" if task.type == "demand_spike" else "get_market_prices"
+        return ["place_order"] if task.level == 1 else [lookup, "place_order"]
+
     def generated_tasks(self) -> Iterable[Task]:
         return (task_for(number) for number in range(_AUDITED_IDS) if number not in FIXED)
 
@@ -88,10 +105,13 @@ class SupplyChain(Family[Warehouse, SupplyChainAction]):
         return reworded(solution, rng)
 
 
-def generate_task(task_id: int | str, seed: int = 0, split: Split = "train") -> Scenario:
+def generate_task(
+    task_id: int | str, seed: int = 0, split: Split = "train", level: int = DEFAULT_LEVEL
+) -> Scenario:
     """The scenario that `reset` gives for these keys, hidden facts included."""
-    keys = ResetKeys.read({"task_id": task_id, "seed": seed, "split": split})
+    keys = ResetKeys.read({"task_id": task_id, "seed": seed, "split": split, "level": level})
     family = SupplyChain()
-    task = Catalog([family]).task(keys.task_id)
+    catalog = Catalog([family])
+    task = catalog.at_level(catalog.task(keys.task_id), keys.level)
     world: Warehouse = Setup(family, task, keys.seed or 0, keys.split).generate()
     return world.scenario

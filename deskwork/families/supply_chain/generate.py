@@ -10,6 +10,8 @@ from itertools import accumulate
 from random import Random
 from string import ascii_uppercase
 
+from deskwork.families.supply_chain.levels import RULES
+from deskwork.families.supply_chain.scenarios.one_order import one_order
 from deskwork.families.supply_chain.scenarios.scenario import (
     Bid,
     Need,
@@ -59,7 +61,9 @@ _RECIPES: dict[TaskType, _Recipe] = {
 }
 
 
-def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
+def generate(task_id: int, task_type: TaskType, level: int, rng: Random) -> Scenario:
+    if RULES[level].one_order:
+        return one_order(task_id, task_type, level, rng)
     recipe = _RECIPES[task_type]
     defect_limit = rng.randint(3, 8) if recipe.defective else None
     healthy, delayed, broken = _suppliers(recipe, defect_limit, rng)

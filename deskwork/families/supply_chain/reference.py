@@ -35,7 +35,8 @@ def _towards(world: Warehouse, need: Need) -> SupplyChainAction | None:
         name = offer.supplier.name
         if offer.usual_lead_days > need.by_day or not scenario.passes_quality(offer.supplier):
             continue
-        if not world.has_called(check := CheckSupplierStatus(supplier_name=name)):
+        check = CheckSupplierStatus(supplier_name=name)
+        if not scenario.rules.one_order and not world.has_called(check):
             return check
         units = min(missing, world.capacity_left(offer), world.remaining_budget // offer.price)
         if not units or not offer.supplier.working or offer.lead_days > need.by_day:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from deskwork.core import Layer, Score
 from deskwork.core.score import DIGITS, SUCCESS
+from deskwork.families.supply_chain.levels import Rules
 from deskwork.families.supply_chain.scenarios.scenario import Scenario, dollars
 from deskwork.families.supply_chain.world import (
     FREE_REPEATS,
-    MAX_STEPS,
     CallKey,
     Warehouse,
     call_key,
@@ -22,14 +22,12 @@ from deskwork.families.supply_chain.world import (
 )
 
 VALID_CALL = 0.05
-DIAGNOSIS_ALONE = 0.10
 DIAGNOSIS = 0.20
 HANDLING_ALONE = 0.02
 COST = 0.10
 SPEED = 0.04
 REPEAT = 0.02
 COST_TOLERANCE_PERCENT = 15
-QUICK_STEPS = 15
 
 _GROUNDWORK = VALID_CALL + DIAGNOSIS
 _HALVING_OVERSPEND = 0.30
@@ -48,21 +46,18 @@ class _Standing(NamedTuple):
 def score(world: Warehouse, steps: int) -> Score:
     solved, progress, outcome, cost = _standing(world)
     cost_reason = "Counts once every need is met for at most 15% over the lowest possible cost."
-    if world.finished or steps >= MAX_STEPS:
+    if world.is_over(steps):
         least = world.scenario.least_cost
         cost_reason = (
             f"You spent {dollars(world.spent)}, and the task can be done for {dollars(least)}."
         )
-    speed_reason = "Counts once the task is solved."
-    if solved:
-        speed_reason = f"Solved in step {steps}. Full marks need under {QUICK_STEPS} steps."
     return Score(
         (
             _valid_call(world),
             _diagnosis(world, progress),
             outcome,
             _layer("cost", cost, COST, cost_reason),
-            _layer("speed", _speed(steps) if solved else 0.0, SPEED, speed_reason),
+            _speed(steps, world.scenario.rules) if solved else _UNSOLVED_SPEED,
             _repeats(world),
         )
     )
@@ -108,6 +103,9 @@ def _standing(world: Warehouse) -> _Standing:
 def _layer(name: str, value: float, most: float, reason: str) -> Layer:
     """Most layers recur from step to step, and they are immutable, so they are shared."""
     return Layer(name=name, value=round(value, DIGITS), max=round(most, DIGITS), reason=reason)
+
+
+_UNSOLVED_SPEED = _layer("speed", 0.0, SPEED, "Counts once the task is solved.")
 
 
 def _between(start: float, end: float, progress: float) -> float:
@@ -171,13 +169,18 @@ def _calls_that_matter(scenario: Scenario) -> list[CallKey]:
 def _diagnosis(world: Warehouse, progress: float) -> Layer:
     wanted, calls = _calls_that_matter(world.scenario), world.calls
     made = len(set(calls).intersection(wanted))
+    if (rules := world.scenario.rules).one_order:
+        return _checks_made(made, len(wanted), rules.diagnosis_alone, progress)
     made += "check_supplier_status" in [call[0] for call in calls]
-    return _checks_made(made, len(wanted) + 1, progress)
+    return _checks_made(made, len(wanted) + 1, rules.diagnosis_alone, progress)
 
 
 @lru_cache(maxsize=1024)
-def _checks_made(made: int, wanted: int, progress: float) -> Layer:
-    value = _between(DIAGNOSIS_ALONE * made / wanted, DIAGNOSIS, progress)
+def _checks_made(made: int, wanted: int, alone: float, progress: float) -> Layer:
+    if not wanted:
+        reason = "This task needs no lookup, so these marks come as your order covers the need."
+        return _layer("diagnosis", DIAGNOSIS * progress, DIAGNOSIS, reason)
+    value = _between(alone * made / wanted, DIAGNOSIS, progress)
     reason = f"You made {made} of the {wanted} lookups that matter in this task."
     if progress < 1:
         reason += " The rest of these marks come as your orders cover the needs."
@@ -186,11 +189,14 @@ def _checks_made(made: int, wanted: int, progress: float) -> Layer:
     return _layer("diagnosis", value, DIAGNOSIS, reason)
 
 
-def _speed(steps: int) -> float:
-    if steps < QUICK_STEPS:
-        return SPEED
-    # Starts a full point lower, so that a slow solution never rounds to 0.99.
-    return (SPEED - 0.01) * (MAX_STEPS - steps) / (MAX_STEPS - QUICK_STEPS)
+def _speed(steps: int, rules: Rules) -> Layer:
+    value, reason = SPEED, f"Solved in step {steps}."
+    if quick := rules.quick_steps:
+        reason += f" Full marks need under {quick} steps."
+        if steps >= quick:
+            # Starts a full point lower, so that a slow solution never rounds to 0.99.
+            value = (SPEED - 0.01) * (rules.max_steps - steps) / (rules.max_steps - quick)
+    return _layer("speed", value, SPEED, reason)
 
 
 def _repeats(world: Warehouse) -> Layer:

@@ -38,7 +38,7 @@ def step(
         tool = action.tool if isinstance(action, Invalid) else action.action_type
         message = f"{'Order failed' if tool in _DEALS else 'Error'}: {error}"
 
-    done, rival = world.finished, world.scenario.rival
+    done, rival = world.closed, world.scenario.rival
     if rival and number == rival.at_step and not done:
         taken = (
             Bid(bid.offer, min(bid.units, world.capacity_left(bid.offer))) for bid in rival.bids

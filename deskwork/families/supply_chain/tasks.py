@@ -1,7 +1,9 @@
 """Which task an id names."""
 
 from deskwork.core import Task
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.task import Difficulty
+from deskwork.families.supply_chain.levels import RULES
 from deskwork.families.supply_chain.scenarios.fixed import FIXED
 from deskwork.families.supply_chain.scenarios.scenario import TaskType
 
@@ -38,9 +40,17 @@ def type_of(number: int) -> TaskType:
 def task_for(number: int) -> Task:
     task_type = type_of(number)
     difficulty, description = TYPES[task_type]
-    if number in FIXED:
+    if fixed := number in FIXED:
         products = ", ".join(need.product for need in FIXED[number].needs)
         description += f" Bring in {products}."
+    levels = (DEFAULT_LEVEL,) if fixed else tuple(RULES)
     return Task(
-        FAMILY, str(number), task_type, difficulty, description, number in FIXED, default_seed=0
+        FAMILY,
+        str(number),
+        task_type,
+        difficulty,
+        description,
+        fixed,
+        default_seed=0,
+        levels=levels,
     )

@@ -6,13 +6,16 @@ from random import Random
 
 from deskwork.core import RawAction
 from deskwork.families.supply_chain.actions import Deal, SupplyChainAction
-from deskwork.families.supply_chain.scenarios.scenario import Bid, Scenario, Status, Supplier
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Need, Scenario, Status, Supplier
 
 _STATUSES: tuple[Status, ...] = ("healthy", "delayed", "failed", "on_strike")
 
 
 def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
     """Redraw everything that takes a tool call to learn."""
+    if scenario.shows_prices:
+        # The briefing holds all but the demand.
+        return replace(scenario, needs=tuple(map(_with_other_demand, scenario.needs)))
     suppliers = {
         old: Supplier(old.name, rng.choice(_STATUSES), rng.randint(0, 9), rng.randint(0, 12))
         for old in scenario.suppliers
@@ -34,12 +37,6 @@ def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
         else s
         for s in scenario.shipments
     )
-    needs = tuple(
-        replace(need, units=need.units * 2, daily_demand=need.daily_demand * 2)
-        if need.spiked
-        else need
-        for need in scenario.needs
-    )
     rival = scenario.rival
     if rival:
         rival = replace(rival, bids=(Bid(rng.choice(offers), rng.randint(1, 99)),))
@@ -48,9 +45,14 @@ def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
         suppliers=tuple(suppliers.values()),
         offers=offers,
         shipments=shipments,
-        needs=needs,
+        needs=tuple(map(_with_other_demand, scenario.needs)),
         rival=rival,
     )
+
+
+def _with_other_demand(need: Need) -> Need:
+    units = need.units * 2 if need.spiked else need.units
+    return replace(need, units=units, daily_demand=need.daily_demand * 2)
 
 
 def reworded(solution: Sequence[SupplyChainAction], rng: Random) -> list[RawAction]:

@@ -1,5 +1,6 @@
 """What the agent sees without calling a tool."""
 
+import json
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -9,8 +10,8 @@ from deskwork.core.task import Difficulty
 from deskwork.families.supply_chain.actions import GetDemandForecast
 from deskwork.families.supply_chain.scenarios.scenario import Need, Scenario, TaskType, dollars
 from deskwork.families.supply_chain.tasks import TYPES
-from deskwork.families.supply_chain.text.reports import count, describe_shipment
-from deskwork.families.supply_chain.world import MAX_STEPS, Purchase, Warehouse, kept
+from deskwork.families.supply_chain.text.reports import count, describe_shipment, short_prices
+from deskwork.families.supply_chain.world import Purchase, Warehouse, kept, reports_that_matter
 
 _BRIEFING = """\
 You manage a warehouse in a crisis. It is day 0, and your steps take no days.
@@ -33,6 +34,9 @@ Tools:
 
 Reply with exactly one tool call as JSON, such as {{"tool": "get_market_prices", "args": {{}}}}
 """
+_ORDER_FORM = (
+    '{"tool": "place_order", "args": {"supplier_name": ..., "product": ..., "quantity": ...}}'
+)
 
 
 class NeedView(BaseModel):
@@ -90,6 +94,8 @@ class SupplyChainView(View):
 def observe(world: Warehouse, steps: int, tools: str) -> SupplyChainView:
     """The first text is the whole briefing. Later ones add only what changes."""
     state = _state(world, steps)
+    if world.scenario.rules.one_order:
+        return SupplyChainView(text=_short_text(world, steps), state=state)
     text = _status_line(world, state)
     if steps == 0:
         text = f"{_briefing(world.scenario, state, tools)}\n{text}"
@@ -102,6 +108,14 @@ def _goal(scenario: Scenario) -> str:
         units = "the units that the forecast asks for" if need.spiked else f"{need.units} units"
         return f"{units} of {need.product} by day {need.by_day}"
 
+    if scenario.rules.one_order:
+        [need] = scenario.needs
+        goods = (
+            f"the {need.product} that you need" if need.spiked else f"{need.units} {need.product}"
+        )
+        return (
+            f"Buy {goods} by day {need.by_day}, in one order, from the cheapest supplier in time."
+        )
     goal = (
         f"{TYPES[scenario.task_type][1]} On top of the stock, bring in "
         f"{'; '.join(map(wanted, scenario.needs))}. "
@@ -122,12 +136,26 @@ def _briefing(scenario: Scenario, state: WarehouseState, tools: str) -> str:
     )
 
 
+def _short_text(world: Warehouse, steps: int) -> str:
+    """Levels 1 and 2 are for the smallest models, so they say as little as they can."""
+    scenario = world.scenario
+    if steps:
+        return "The episode is over." if world.is_over(steps) else ""
+    lines = [_goal(scenario), *([short_prices(scenario)] if scenario.shows_prices else [])]
+    if lookups := reports_that_matter(scenario):
+        arguments = lookups[0].as_json()
+        call = json.dumps({"tool": arguments.pop("action_type"), "args": arguments})
+        return "\n".join([*lines, f"First reply {call}", f"Then reply {_ORDER_FORM}"])
+    return "\n".join([*lines, f"Reply {_ORDER_FORM}"])
+
+
 def _status_line(world: Warehouse, state: WarehouseState) -> str:
     if world.finished:
         return f"The needs are met, for {dollars(world.spent)}. The episode is over."
-    if state.steps >= MAX_STEPS:
+    if state.steps >= state.max_steps:
         return "No steps are left. The episode is over."
-    line = f"Steps left: {MAX_STEPS - state.steps}. Budget left: {dollars(world.remaining_budget)}."
+    left = state.max_steps - state.steps
+    line = f"Steps left: {left}. Budget left: {dollars(world.remaining_budget)}."
     for product, steps in state.competing_bids_countdown.items():
         if steps:
             line += f" You have {count(steps, 'step')} before the rival buys {product}."
@@ -174,7 +202,7 @@ def _books(world: Warehouse) -> dict[str, Any]:
         "goal_description": _goal(scenario),
         "suppliers": [supplier.name for supplier in scenario.suppliers],
         "inventory": {need.product: need.stock for need in scenario.needs},
-        "max_steps": MAX_STEPS,
+        "max_steps": scenario.rules.max_steps,
         "orders_placed": [_order(p) for p in world.purchases if not p.replaces],
         "shipments_rerouted": [
             {"shipment_id": p.replaces.id, **_order(p)} for p in world.purchases if p.replaces

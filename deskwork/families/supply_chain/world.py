@@ -16,7 +16,6 @@ from deskwork.families.supply_chain.actions import (
 )
 from deskwork.families.supply_chain.scenarios.scenario import Bid, Offer, Scenario, Shipment
 
-MAX_STEPS = 25
 FREE_REPEATS = 2
 
 CallKey = tuple[object, ...]
@@ -107,6 +106,16 @@ class Warehouse:
         """Units of a need that nothing sound and in time covers yet."""
         return self._missing()[product]
 
+    @property
+    def closed(self) -> bool:
+        """Whether the agent's own deals have ended the episode."""
+        if self.scenario.rules.one_order:
+            return self.finished or any(call[0] == "place_order" for call in self.calls)
+        return self.finished
+
+    def is_over(self, steps: int) -> bool:
+        return self.closed or steps >= self.scenario.rules.max_steps
+
     @kept
     def _missing(self) -> dict[str, int]:
         missing = {need.product: need.units for need in self.scenario.needs}
@@ -126,10 +135,10 @@ class Warehouse:
 
 def reports_that_matter(scenario: Scenario) -> list[Lookup]:
     """The lookups that bear on a scenario. The goal and the booked shipments show which."""
-    reports: list[Lookup] = [GetMarketPrices()]
+    reports: list[Lookup] = [] if scenario.shows_prices else [GetMarketPrices()]
     if scenario.rival:
         reports.append(GetCompetingBids())
-    if scenario.defect_limit is not None:
+    if scenario.defect_limit is not None and not scenario.rules.one_order:
         reports.append(GetQualityReport())
     if scenario.shipments:
         reports.append(GetPendingShipments())

@@ -5,6 +5,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, Literal
 
+from deskwork.core.levels import DEFAULT_LEVEL
+from deskwork.families.supply_chain.levels import RULES, Rules
+
 TaskType = Literal[
     "reorder",
     "reroute",
@@ -106,6 +109,16 @@ class Scenario:
     shipments: tuple[Shipment, ...] = ()
     defect_limit: int | None = None
     rival: Rival | None = None
+    level: int = DEFAULT_LEVEL
+
+    @cached_property
+    def rules(self) -> Rules:
+        return RULES[self.level]
+
+    @property
+    def shows_prices(self) -> bool:
+        """Whether the briefing holds the price list. Level 2 always leaves one thing to look up."""
+        return self.level == 1 or (self.level == 2 and self.needs[0].spiked)
 
     def need(self, product: str) -> Need:
         return next(need for need in self.needs if need.product == product)

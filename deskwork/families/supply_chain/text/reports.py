@@ -14,6 +14,7 @@ from deskwork.families.supply_chain.actions import (
 )
 from deskwork.families.supply_chain.scenarios.scenario import (
     Need,
+    Offer,
     Scenario,
     Shipment,
     Supplier,
@@ -34,7 +35,7 @@ def report(world: Warehouse, lookup: Lookup, step: int) -> str:
         case GetPendingShipments():
             return _listed("Booked shipments:", [_progress(s) for s in world.pending])
         case GetMarketPrices():
-            return _prices(scenario)
+            return short_prices(scenario) if scenario.rules.one_order else _prices(scenario)
         case GetQualityReport():
             return _quality(world)
         case GetCompetingBids():
@@ -105,6 +106,20 @@ def _progress(shipment: Shipment) -> str:
         f"{describe_shipment(shipment)}: stranded{where}, "
         f"since {supplier.name} {describe_status(supplier)}"
     )
+
+
+def short_prices(scenario: Scenario) -> str:
+    """The list of levels 1 and 2, which hides nothing. Its prices are whole dollars."""
+
+    def line(offer: Offer) -> str:
+        terms = f"{offer.supplier.name}: ${offer.price // 100}, {count(offer.lead_days, 'day')}"
+        if not offer.supplier.working:
+            return f"{terms}, but it {describe_status(offer.supplier)}"
+        if not scenario.passes_quality(offer.supplier):
+            return f"{terms}, but its goods are defective"
+        return terms if offer.capacity else f"{terms}, but a rival has bought it all"
+
+    return _listed("Prices:", list(map(line, scenario.offers)))
 
 
 @kept

@@ -1,0 +1,23 @@
+"""What the level changes in the rules and the score. The generators hold the rest."""
+
+from dataclasses import dataclass, replace
+
+MAX_STEPS = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The defaults are level 3's."""
+
+    one_order: bool = False
+    """The first order ends the episode, and the price list tells the whole truth."""
+    max_steps: int = MAX_STEPS
+    quick_steps: int | None = 15
+    """Full marks for speed need fewer steps than this. With None, any number will do."""
+    diagnosis_alone: float = 0.10
+    """What the lookups earn before anything is bought."""
+
+
+# One guess in six is right, so a miss must earn little for guessing to stay under 0.30.
+_ONE_ORDER = Rules(one_order=True, max_steps=1, quick_steps=None, diagnosis_alone=0.02)
+RULES = {1: _ONE_ORDER, 2: replace(_ONE_ORDER, max_steps=3), 3: Rules()}
