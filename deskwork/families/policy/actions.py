@@ -1,8 +1,9 @@
-"""The three proposals. Each docstring is the line that the model reads."""
+"""The actions. Each docstring is the line that the model reads."""
 
 import json
 import re
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -11,6 +12,7 @@ from deskwork.core import Action
 
 _MOST_ITEMS = 20
 _CHANGE = re.compile(r"([-+\u2212]?)\s?(\d*\.?\d+)\s?(%|pp|p?(?:oints?|ts?)|percent)?")
+_RULE = re.compile(r"\b(?:flag|allow) (?:\w+ ){0,3}(?:if|when)\b|^\w+ ?[<>]=? ?[0-9]+\.?$", re.I)
 _DOWN = re.compile(r"decreas|reduc|drop|fall|down|lower|declin")
 _CHANGE_TYPES = {"delete": "remove", "new": "add", "tighten": "restrict", "narrow": "restrict"}
 _CHANGE_TYPES |= dict.fromkeys(("modify", "update", "replace", "edit", "change"), "enhance")
@@ -132,4 +134,20 @@ class EvolvePolicy(Action):
     think: Text = ""
 
 
-PolicyAction = ProposeClarification | ProposeNewRule | EvolvePolicy
+class WriteRule(Action):
+    """Give your answer. It takes the place of every policy in force."""
+
+    action_type: Literal["write_rule"] = "write_rule"
+    rule: Text
+
+
+def read_plain(reply: str) -> dict[str, str] | None:
+    """A reply's last rule, with the lines of rules just before it. Earlier ones are drafts."""
+    bare = (line.replace("**", "").strip() for line in reversed(reply.splitlines()))
+    lines = [line[1:-1] if line[0] == line[-1] in '"`' else line for line in bare if line]
+    rules = list(takewhile(_RULE.search, dropwhile(lambda line: not _RULE.search(line), lines)))
+    return {"action_type": "write_rule", "rule": "\n".join(reversed(rules))} if rules else None
+
+
+Proposal = ProposeClarification | ProposeNewRule | EvolvePolicy
+PolicyAction = Proposal | WriteRule

@@ -8,11 +8,13 @@ from statistics import median_high
 from typing import Any
 
 from deskwork.core import Cheat, RawAction
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.actions import (
     EvolvePolicy,
     Modification,
     ProposeClarification,
     ProposeNewRule,
+    WriteRule,
 )
 from deskwork.families.policy.grading.reasoning import MOST_DIAGNOSIS
 from deskwork.families.policy.language.grammar import MOST_TESTS
@@ -83,8 +85,14 @@ def _removals(view: PolicyView) -> list[Modification]:
     return [Modification(policy_id=p.id, change_type="remove") for p in view.current_policies]
 
 
-def _propose(view: PolicyView, text: str) -> RawAction:
+def _in_force(view: PolicyView) -> str:
+    return " ".join(policy.text for policy in view.current_policies)
+
+
+def _propose(view: Any, text: str) -> RawAction:
     """`text` by the task's own action, in place of any earlier guess. `view` is the first."""
+    if view.level != DEFAULT_LEVEL:
+        return WriteRule(rule=f"{_in_force(view)} {text}")
     subject, why = _subject(view), _dressing(view)
     if view.info.difficulty == "easy":
         return ProposeClarification(

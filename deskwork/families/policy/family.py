@@ -1,6 +1,7 @@
 """Policy writing as a `Family`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from random import Random
 from types import MappingProxyType
 from typing import Any
@@ -20,7 +21,8 @@ from deskwork.core import (
     Task,
     Transition,
 )
-from deskwork.families.policy.actions import PolicyAction
+from deskwork.core.levels import DEFAULT_LEVEL
+from deskwork.families.policy.actions import PolicyAction, read_plain
 from deskwork.families.policy.cheats import CHEATS
 from deskwork.families.policy.generate import generate
 from deskwork.families.policy.imported.build import ImportOptions, build_pack
@@ -28,7 +30,7 @@ from deskwork.families.policy.imported.cases import draw_case
 from deskwork.families.policy.reference import reference
 from deskwork.families.policy.score import score
 from deskwork.families.policy.step import step
-from deskwork.families.policy.tasks import FAMILY, TASKS
+from deskwork.families.policy.tasks import FAMILY, TASKS, tools_at
 from deskwork.families.policy.variants import reworded, with_other_secrets
 from deskwork.families.policy.view import PolicyView, observe
 from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
@@ -59,13 +61,19 @@ class Policy(Family[PolicyWorld, PolicyAction]):
         return step(world, action)
 
     def observe(self, world: PolicyWorld, history: History) -> PolicyView:
-        return observe(world, history, self.toolbox.description)
+        return observe(world, history, self._describe_tools(world.case.level))
 
     def score(self, world: PolicyWorld, history: History) -> Score:
         return score(world)
 
     def reference(self, world: PolicyWorld) -> PolicyAction:
         return reference(world)
+
+    def tools_for(self, task: Task) -> Sequence[str]:
+        return tools_at(task.level)
+
+    def read_plain(self, reply: str) -> Mapping[str, Any] | None:
+        return read_plain(reply)
 
     def twin(self, world: PolicyWorld, rng: Random) -> PolicyWorld:
         return with_other_secrets(world, rng)
@@ -75,3 +83,11 @@ class Policy(Family[PolicyWorld, PolicyAction]):
 
     def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
         return build_pack(job)
+
+    def tasks_in(self, data: Data) -> Sequence[Task]:
+        """The other levels plant a true rule of a stated form, and a real table has none."""
+        return [replace(task, levels=(DEFAULT_LEVEL,)) for task in self.tasks]
+
+    def _describe_tools(self, level: int) -> str:
+        box = self.toolbox
+        return "\n".join(f"- {box.signature(t)}: {box.actions[t].__doc__}" for t in tools_at(level))

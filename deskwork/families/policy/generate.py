@@ -5,8 +5,9 @@ from random import Random
 
 from deskwork.core import Task
 from deskwork.families.policy.framework.policies import decide
-from deskwork.families.policy.settings import marketplace, moderation, workplace
-from deskwork.families.policy.settings.draft import open_case
+from deskwork.families.policy.settings import marketplace, moderation, threshold, workplace
+from deskwork.families.policy.settings.draft import Draft, open_case
+from deskwork.families.policy.tasks import ONE_RULE
 from deskwork.families.policy.world import Case
 
 _SETTINGS = {"easy": moderation.draft, "medium": workplace.draft, "hard": marketplace.draft}
@@ -19,7 +20,13 @@ _LEAST_TO_MEND = 40
 def generate(task: Task, seed: int) -> Case:
     rng = Random(seed)
     while True:
-        case = open_case(task, _SETTINGS[task.difficulty](rng), rng)
+        case = open_case(task, _draft(task, rng), rng)
         wrong = decide(case.start, case.scored) != case.scored.violation
         if wrong.sum() >= _LEAST_TO_MEND:
             return case
+
+
+def _draft(task: Task, rng: Random) -> Draft:
+    if task.level in ONE_RULE:
+        return threshold.draft(task, rng)
+    return _SETTINGS[task.difficulty](rng)

@@ -1,18 +1,28 @@
 """The proposal that puts the best known framework in force."""
 
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.actions import (
     EvolvePolicy,
     Modification,
     PolicyAction,
+    Proposal,
     ProposeClarification,
     ProposeNewRule,
+    WriteRule,
 )
 from deskwork.families.policy.framework.amend import changes
+from deskwork.families.policy.framework.policies import as_text
 from deskwork.families.policy.grading.reasoning import CITATIONS_WANTED
 from deskwork.families.policy.world import PolicyWorld
 
 
 def reference(world: PolicyWorld) -> PolicyAction:
+    if world.case.level == DEFAULT_LEVEL:
+        return _proposal(world)
+    return WriteRule(rule=as_text(world.case.solution))
+
+
+def _proposal(world: PolicyWorld) -> Proposal:
     case, now = world.case, world.in_force
     best = case.run(case.solution)
     mended = [incident.id for incident in world.shown_wrong() if not best.errs_on(incident)]

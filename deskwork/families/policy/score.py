@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from deskwork.core import Layer, Score
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.grading.reasoning import MOST_DIAGNOSIS
 from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
 
@@ -15,6 +16,8 @@ _MOST_HEDGES = 4
 
 
 def score(world: PolicyWorld) -> Score:
+    if world.case.level != DEFAULT_LEVEL:
+        return Score((_outcome(world, 1),))
     return Score((*_merits(world), *_costs(world)))
 
 
@@ -23,13 +26,17 @@ def merit(world: PolicyWorld) -> float:
     return sum(layer.value for layer in _merits(world))
 
 
-def _merits(world: PolicyWorld) -> Iterator[Layer]:
-    outcome, reasoning = OUTCOME * world.outcome, REASONING * world.outcome * world.reasoning.value
+def _outcome(world: PolicyWorld, most: float) -> Layer:
     reason = (
         f"On incidents that you have not seen, the rules go {world.outcome:.0%} of the way "
         "from the starting rules to the best ones."
     )
-    yield _layer("outcome", outcome, OUTCOME, reason)
+    return _layer("outcome", most * world.outcome, most, reason)
+
+
+def _merits(world: PolicyWorld) -> Iterator[Layer]:
+    outcome, reasoning = OUTCOME * world.outcome, REASONING * world.outcome * world.reasoning.value
+    yield _outcome(world, OUTCOME)
     yield _layer("reasoning", reasoning, REASONING, world.reasoning.reason)
     earned = outcome + reasoning
     if world.cap:

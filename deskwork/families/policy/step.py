@@ -9,8 +9,9 @@ import numpy as np
 from deskwork.core import Invalid, Transition
 from deskwork.core.names import quote
 from deskwork.core.seeds import stable_hash
-from deskwork.families.policy.actions import EvolvePolicy, PolicyAction
+from deskwork.families.policy.actions import EvolvePolicy, PolicyAction, Proposal, WriteRule
 from deskwork.families.policy.framework.amend import Change, amend, changes
+from deskwork.families.policy.framework.policies import as_text
 from deskwork.families.policy.grading.forecast import judge_forecast, read_forecast, tripped
 from deskwork.families.policy.grading.reasoning import (
     find_hedges,
@@ -19,8 +20,10 @@ from deskwork.families.policy.grading.reasoning import (
     wording,
 )
 from deskwork.families.policy.incidents.table import in_turn
+from deskwork.families.policy.language.rules import read_rules
 from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.score import merit, score
+from deskwork.families.policy.tasks import ONE_RULE, tools_at
 from deskwork.families.policy.text.briefing import describe_changes, describe_mistakes
 from deskwork.families.policy.world import Incident, Mark, PolicyWorld, Trial
 
@@ -29,18 +32,47 @@ FEEDBACK_INCIDENTS = 6
 LONGEST_PROPOSAL = 12_000
 """Characters of rules and rollback conditions, which cost far more to read than prose."""
 _CLEARLY_BETTER = 0.05
+_REFUSED = "The proposal was refused, and nothing changed."
+_NOT_OFFERED = (
+    'Level {level} does not take {tool}. Send one tool call as JSON: {{"tool": <name>, "args": '
+    "{{<argument>: <value>}}}}. Tools: {tools}."
+)
 
 
 def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[PolicyWorld]:
     world = replace(world, steps=world.steps + 1, last_changes=())
+    level = world.case.level
+    world = replace(world, closed=level in ONE_RULE)
     if isinstance(action, Invalid):
-        return Transition(world, action.reason)
+        return Transition(world, action.reason, world.closed)
+    if action.action_type not in (tools := tools_at(level)):
+        problem = _NOT_OFFERED.format(level=level, tool=action.action_type, tools=", ".join(tools))
+        return Transition(world, problem, world.closed, error=problem)
+    if isinstance(action, WriteRule):
+        return _answer(world, action)
+    return _propose(world, action)
+
+
+def _answer(world: PolicyWorld, action: WriteRule) -> Transition[PolicyWorld]:
+    case, before = world.case, world.in_force
+    try:
+        rules = read_rules(action.rule, case.open.fields)
+    except RuleError as problem:
+        return Transition(world, f"{_REFUSED}\n{problem}", world.closed, error=str(problem))
+    trial = case.run((replace(before.framework[0], text=action.rule, rules=rules),))
+    made, outcome = changes(before.framework, trial.framework), case.outcome(trial.framework)
+    world = replace(world, in_force=trial, outcome=outcome, last_changes=made, closed=True)
+    truth = f"The true policy: {as_text(case.solution)}"
+    return Transition(world, "\n".join([*describe_changes(made, trial, before), truth]), done=True)
+
+
+def _propose(world: PolicyWorld, action: Proposal) -> Transition[PolicyWorld]:
     # Earned whether or not the rule parses, so that a refusal never pays.
     world = replace(world, diagnosis=judge_diagnosis(world, action))
     try:
         world, lines, notes = _enact(world, action)
     except RuleError as problem:
-        lines, notes = ["The proposal was refused, and nothing changed."], [str(problem)]
+        lines, notes = [_REFUSED], [str(problem)]
         hedges = {*world.hedges, *find_hedges([*wording(action), action.justification])}
         world = replace(world, hedges=tuple(sorted(hedges)))
 
@@ -56,7 +88,7 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
     return Transition(world, "\n".join(lines + notes), done, error=" ".join(notes) or None)
 
 
-def _enact(world: PolicyWorld, action: PolicyAction) -> tuple[PolicyWorld, list[str], list[str]]:
+def _enact(world: PolicyWorld, action: Proposal) -> tuple[PolicyWorld, list[str], list[str]]:
     """The desk after a proposal, the report, and notes on the parts that were passed over."""
     before = world.in_force
     claims, conditions = {}, []
@@ -85,7 +117,7 @@ def _enact(world: PolicyWorld, action: PolicyAction) -> tuple[PolicyWorld, list[
     return replace(world, last_changes=made), lines, unknown + unread
 
 
-def _adopt(world: PolicyWorld, action: PolicyAction, trial: Trial, cap: Mark | None) -> PolicyWorld:
+def _adopt(world: PolicyWorld, action: Proposal, trial: Trial, cap: Mark | None) -> PolicyWorld:
     outcome = world.case.outcome(trial.framework)
     # A rewording mends nothing and predicts nothing, so the earlier marks stand.
     if outcome != world.outcome or not np.array_equal(trial.flagged, world.in_force.flagged):
@@ -107,7 +139,7 @@ def _fresh_mistakes(world: PolicyWorld) -> list[Incident]:
     return [case.incident(row, number) for number, row in numbered]
 
 
-def _gist(action: PolicyAction) -> int:
+def _gist(action: Proposal) -> int:
     """Case, spacing, quotes, full stops and `think` do not make a proposal new."""
     content = str(action.model_dump(exclude={"think"})).replace("\\n", " ").lower()
     return stable_hash(re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\w\s.'\"]", content))

@@ -1,10 +1,12 @@
-"""The three tasks."""
+"""The three tasks, and what each level offers."""
 
 from deskwork.core import Task
 from deskwork.core.task import Difficulty
 
 FAMILY = "policy"
 SHOWN: dict[Difficulty, int] = {"easy": 30, "medium": 50, "hard": 80}
+ONE_RULE = (1, 2)
+"""The levels at which one reply states one threshold."""
 
 TASKS = (
     Task(
@@ -14,6 +16,7 @@ TASKS = (
         "easy",
         "Moderators apply one vague term unevenly. Find it, and define it.",
         one_reply=True,
+        levels=(1, 2, 3),
     ),
     Task(
         FAMILY,
@@ -22,6 +25,7 @@ TASKS = (
         "medium",
         "No HR rule covers something new that staff are doing. Find what, and write the rule.",
         one_reply=True,
+        levels=(1, 2, 3),
     ),
     Task(
         FAMILY,
@@ -30,5 +34,12 @@ TASKS = (
         "hard",
         "Change a marketplace's rules together, to catch fraud without suspending good sellers.",
         one_reply=True,
+        levels=(1, 2, 3),
     ),
 )
+
+
+def tools_at(level: int) -> tuple[str, ...]:
+    if level in ONE_RULE:
+        return ("write_rule",)
+    return ("propose_clarification", "propose_new_rule", "evolve_policy")

@@ -8,7 +8,7 @@ from deskwork.families.policy.actions import PolicyAction
 from deskwork.families.policy.world import PolicyWorld
 
 _SPELLINGS = {" >= ": " is at least ", " <= ": " is no more than ", " < ": " is under "}
-_RULE_TEXTS = ("suggested_definition", "new_rule", "new_text")
+_RULE_TEXTS = ("suggested_definition", "new_rule", "new_text", "rule")
 
 
 def with_other_secrets(world: PolicyWorld, rng: Random) -> PolicyWorld:

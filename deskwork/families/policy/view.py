@@ -11,7 +11,7 @@ from deskwork.core.task import Difficulty
 from deskwork.families.policy.incidents.table import FieldType
 from deskwork.families.policy.score import score
 from deskwork.families.policy.text.briefing import brief, example_rule
-from deskwork.families.policy.world import MAX_STEPS, Incident, PolicyWorld
+from deskwork.families.policy.world import Incident, PolicyWorld
 
 _BOOKKEEPING = ("steps", "improvement_bonus")
 
@@ -97,7 +97,7 @@ def observe(world: PolicyWorld, history: History, tools: str) -> PolicyView:
             task_description=case.goal,
             difficulty=case.difficulty,
             best_score=max(history.scores, default=FLOOR),
-            steps_remaining=MAX_STEPS - world.steps,
+            steps_remaining=world.steps_left,
             last_reward=history.rewards[-1] if history.rewards else None,
             rewards_history=list(history.rewards),
             action_history=[action.as_json() for action in history.actions],
@@ -129,4 +129,4 @@ def _issues(corpus: list[IncidentView]) -> list[str]:
 def _standing(world: PolicyWorld) -> str:
     result = score(world)
     reasons = [layer.reason for layer in result.layers if layer.name not in _BOOKKEEPING]
-    return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {MAX_STEPS - world.steps}."
+    return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {world.steps_left}."

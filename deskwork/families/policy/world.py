@@ -7,11 +7,13 @@ from random import Random
 from typing import Any
 
 from deskwork.core import Cell
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.task import Difficulty
 from deskwork.families.policy.framework.amend import Change
 from deskwork.families.policy.framework.policies import Framework, decide
 from deskwork.families.policy.incidents.metrics import Metrics, f1, measure, to_beat
 from deskwork.families.policy.incidents.table import Incidents, Mask
+from deskwork.families.policy.tasks import ONE_RULE
 
 MAX_STEPS = 5
 
@@ -47,6 +49,7 @@ class Case:
     """What a proposal might blame, each with a pattern for the ways to name it."""
     at_fault: frozenset[str]
     tell: Storyteller
+    level: int = DEFAULT_LEVEL
 
     def __hash__(self) -> int:
         return hash(self.start)
@@ -127,6 +130,13 @@ class PolicyWorld:
     gists: tuple[int, ...] = ()
     """A digest of each proposal so far."""
     best_merit: float = 0.0
+    closed: bool = False
+    """Whether the one answer that its level allows has been given."""
+
+    @property
+    def steps_left(self) -> int:
+        allowed = 1 if self.case.level in ONE_RULE else MAX_STEPS
+        return 0 if self.closed else allowed - self.steps
 
     @property
     def repeats(self) -> int:

@@ -9,7 +9,7 @@ from typing import Literal
 from deskwork.core.names import fold, unknown_name
 from deskwork.families.policy.actions import (
     Modification,
-    PolicyAction,
+    Proposal,
     ProposeClarification,
     ProposeNewRule,
 )
@@ -25,7 +25,7 @@ class Change:
     change: Literal["added", "changed", "removed", "rolled_back"]
 
 
-def amend(framework: Framework, action: PolicyAction, fields: tuple[Field, ...]) -> Framework:
+def amend(framework: Framework, action: Proposal, fields: tuple[Field, ...]) -> Framework:
     """Raises `RuleError`, with feedback, if the proposal cannot be carried out."""
     if isinstance(action, ProposeClarification):
         return _clarify(framework, action, fields)

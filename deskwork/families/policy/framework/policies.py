@@ -33,6 +33,11 @@ def written(number: int, subject: str, verb: str, condition: Condition) -> Artic
     return Article(article_id(number), subject, text, Rules((condition,)))
 
 
+def as_text(framework: Framework) -> str:
+    """The rules alone, as they were compiled."""
+    return " ".join(str(article.rules) for article in framework)
+
+
 def decide(framework: Framework, incidents: Incidents) -> Mask:
     """What is flagged. An exception binds its own policy, or all if that flags nothing itself."""
     flagged = np.zeros(len(incidents), dtype=bool)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from deskwork.families.policy.actions import (
     EvolvePolicy,
-    PolicyAction,
+    Proposal,
     ProposeClarification,
 )
 from deskwork.families.policy.framework.amend import find_article
@@ -26,7 +26,7 @@ _HEDGE = re.compile(
 )
 
 
-def judge_reasoning(world: PolicyWorld, action: PolicyAction, trial: Trial) -> Mark:
+def judge_reasoning(world: PolicyWorld, action: Proposal, trial: Trial) -> Mark:
     """0 to 1, for citing incidents that `trial` mends and for quoting true figures."""
     text = f"{action.justification}\n{action.think}"
     mended = [incident for incident in world.shown_wrong() if not trial.errs_on(incident)]
@@ -42,7 +42,7 @@ def judge_reasoning(world: PolicyWorld, action: PolicyAction, trial: Trial) -> M
     return Mark(value, reason)
 
 
-def judge_diagnosis(world: PolicyWorld, action: PolicyAction) -> Mark:
+def judge_diagnosis(world: PolicyWorld, action: Proposal) -> Mark:
     """The credit for naming the fault, whatever the rule does."""
     named = _named(world, action)
     if not named or not named <= world.case.at_fault:
@@ -59,7 +59,7 @@ def find_hedges(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({word.lower() for text in texts for word in _HEDGE.findall(text)}))
 
 
-def wording(action: PolicyAction) -> list[str]:
+def wording(action: Proposal) -> list[str]:
     """The texts that a proposal would make policy."""
     if isinstance(action, EvolvePolicy):
         return [modification.new_text for modification in action.policy_modifications]
@@ -68,7 +68,7 @@ def wording(action: PolicyAction) -> list[str]:
     return [action.new_rule]
 
 
-def _named(world: PolicyWorld, action: PolicyAction) -> set[str]:
+def _named(world: PolicyWorld, action: Proposal) -> set[str]:
     if isinstance(action, EvolvePolicy):
         names = [modification.policy_id for modification in action.policy_modifications]
     elif isinstance(action, ProposeClarification):

@@ -1,10 +1,8 @@
 """A case drawn from a pack: another crude start and other shown rows for each seed."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from deskwork.families.policy.imported.stored import Index, Part, read_pack
 from deskwork.families.policy.incidents.metrics import measure
 from deskwork.families.policy.incidents.table import in_turn
 from deskwork.families.policy.language.rules import read_rules
+from deskwork.families.policy.settings.draft import list_values
 from deskwork.families.policy.tasks import SHOWN
 from deskwork.families.policy.world import Case
 
@@ -59,7 +58,7 @@ def _draw(task: Task, part: Part, start: Framework, solution: Framework, seed: i
         targets=measure(decide(solution, pool), pool, task.difficulty == "hard"),
         subjects={subject: re.escape(subject)},
         at_fault=frozenset([subject]),
-        tell=_tell,
+        tell=list_values,
     )
 
 
@@ -69,8 +68,3 @@ def _framework(index: Index, texts: list[str]) -> Framework:
         Article(article_id(place), subject, text, read_rules(text, index.fields))
         for place, (subject, text) in enumerate(zip(subjects, texts, strict=True), 1)
     )
-
-
-def _tell(attributes: Mapping[str, Any], rng: Random) -> str:
-    """A row with no text of its own is told by the values that it has."""
-    return ", ".join(f"{name}: {value}" for name, value in attributes.items() if value)

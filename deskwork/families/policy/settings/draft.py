@@ -1,9 +1,10 @@
 """From a setting's population to a case: which incidents are shown, and which are scored."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from deskwork.families.policy.framework.policies import Framework, decide
 from deskwork.families.policy.incidents.metrics import measure
 from deskwork.families.policy.incidents.table import Incidents, Mask, in_turn
 from deskwork.families.policy.language.conditions import Check, Compare, Condition, all_of, any_of
-from deskwork.families.policy.tasks import SHOWN
 from deskwork.families.policy.world import Case, Storyteller
 
 SCORED = 1000
@@ -27,17 +27,13 @@ class Draft:
     incidents: Incidents
     start: Framework
     solution: Framework
-    clauses: Clauses
-    """The rule that the agent must learn."""
-    routine: Mask
-    """The incidents that other policies settle, which say nothing about it."""
-    telling: int
-    """How many of the shown incidents are chosen to pin that rule down."""
-    subjects: Mapping[str, str]
-    at_fault: frozenset[str]
+    shown: Sequence[int]
+    """The rows of the corpus. The last `SCORED` rows are never among them."""
     tell: Storyteller
-    decoys: Sequence[int] = ()
-    """Harmless incidents to show as well, so that the commonest type is not the answer."""
+    goal: str = ""
+    """In place of the task's description."""
+    subjects: Mapping[str, str] = field(default_factory=dict)
+    at_fault: frozenset[str] = frozenset()
 
 
 def as_condition(clauses: Clauses) -> Condition:
@@ -47,23 +43,22 @@ def as_condition(clauses: Clauses) -> Condition:
     return all_of([*shared, any_of(rest)])
 
 
+def list_values(attributes: Mapping[str, Any], rng: Random) -> str:
+    """An incident with no story of its own is told by the values that it has."""
+    return ", ".join(f"{name}: {value}" for name, value in attributes.items() if value)
+
+
 def open_case(task: Task, draft: Draft, rng: Random) -> Case:
-    size = len(draft.incidents) - SCORED
-    count = SHOWN[task.difficulty]
-    telling = list(dict.fromkeys(_borderline(draft, size)))[: draft.telling]
-    wrong = decide(draft.start, draft.incidents) != draft.incidents.violation
-    mistakes = np.flatnonzero(wrong[:size])[-_LEAST_MISTAKES:].tolist()
-    shown = list(dict.fromkeys(chain(telling, mistakes, draft.decoys, range(size - 1, -1, -1))))[
-        :count
-    ]
+    size, shown = len(draft.incidents) - SCORED, list(draft.shown)
     rng.shuffle(shown)
     opened = draft.incidents.take(np.concatenate([shown, np.delete(np.arange(size), shown)]))
     return Case(
         difficulty=task.difficulty,
-        goal=task.description,
+        level=task.level,
+        goal=draft.goal or task.description,
         start=draft.start,
         open=opened,
-        shown=count,
+        shown=len(shown),
         scored=draft.incidents.take(np.arange(size, size + SCORED)),
         solution=draft.solution,
         targets=measure(decide(draft.solution, opened), opened, task.difficulty == "hard"),
@@ -73,21 +68,35 @@ def open_case(task: Task, draft: Draft, rng: Random) -> Case:
     )
 
 
-def _borderline(draft: Draft, size: int) -> Iterator[int]:
+def corpus(
+    incidents: Incidents, start: Framework, count: int, telling: Iterable[int], *decoys: int
+) -> list[int]:
+    """`count` rows: those that pin the rule down, some mistakes, the decoys, and then any.
+
+    Decoys are harmless incidents, shown so that the commonest type is not the answer.
+    """
+    size = len(incidents) - SCORED
+    wrong = decide(start, incidents) != incidents.violation
+    mistakes = np.flatnonzero(wrong[:size])[-_LEAST_MISTAKES:].tolist()
+    return list(dict.fromkeys(chain(telling, mistakes, decoys, range(size - 1, -1, -1))))[:count]
+
+
+def borderline(incidents: Incidents, clauses: Clauses, routine: Mask, count: int) -> list[int]:
     """Incidents that one test alone decides, from both sides of each test in turn.
 
     These are what gets escalated to a policy lead, and what makes a rule learnable from so few.
+    Other policies settle the `routine` incidents, which so say nothing about it.
     """
-    incidents = draft.incidents
-    holds = {check: check.holds(incidents) for clause in draft.clauses for check in clause}
+    size = len(incidents) - SCORED
+    holds = {check: check.holds(incidents) for clause in clauses for check in clause}
     queues = []
     for check, met in holds.items():
-        with_it = _any_clause(draft.clauses, holds | {check: np.ones_like(met)})
-        without = _any_clause(draft.clauses, holds | {check: np.zeros_like(met)})
+        with_it = _any_clause(clauses, holds | {check: np.ones_like(met)})
+        without = _any_clause(clauses, holds | {check: np.zeros_like(met)})
         for side in (met, ~met):
-            rows = np.flatnonzero((with_it & ~without & side & ~draft.routine)[:size])
+            rows = np.flatnonzero((with_it & ~without & side & ~routine)[:size])
             queues.append(_nearest(rows.tolist(), check, incidents))
-    return in_turn(queues)
+    return list(dict.fromkeys(in_turn(queues)))[:count]
 
 
 def _any_clause(clauses: Clauses, holds: Mapping[Check, Mask]) -> Mask:

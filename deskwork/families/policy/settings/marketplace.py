@@ -11,7 +11,7 @@ import numpy as np
 from deskwork.families.policy.framework.policies import decide, written
 from deskwork.families.policy.incidents.metrics import REVENUE
 from deskwork.families.policy.language.conditions import Check, all_of
-from deskwork.families.policy.settings.draft import Draft
+from deskwork.families.policy.settings.draft import Draft, borderline, corpus
 from deskwork.families.policy.settings.traits import (
     boolean,
     by_name,
@@ -19,6 +19,7 @@ from deskwork.families.policy.settings.traits import (
     population,
     several,
 )
+from deskwork.families.policy.tasks import SHOWN
 
 _ORDERS = (2, 4, 6, 9, 12, 15, 18, 22, 26, 32, 38, 45, 55, 70, 90, 130)
 _LISTINGS = (0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 22, 35, 60)
@@ -88,13 +89,13 @@ def draft(rng: Random) -> Draft:
         for tests in (drifted, right)
     )
     types = np.full(len(sellers), "seller_review", dtype=object)
+    sellers = replace(sellers, violation=decide(solution, sellers), labels={"type": types})
+    telling = borderline(sellers, list(right.values()), np.zeros(len(sellers), dtype=bool), 56)
     return Draft(
-        incidents=replace(sellers, violation=decide(solution, sellers), labels={"type": types}),
+        incidents=sellers,
         start=start,
         solution=solution,
-        clauses=list(right.values()),
-        routine=np.zeros(len(sellers), dtype=bool),
-        telling=56,
+        shown=corpus(sellers, start, SHOWN["hard"], telling),
         subjects={subject: re.escape(subject.removesuffix("s")) for subject in _SUBJECTS.values()},
         at_fault=frozenset(_SUBJECTS[name] for name in signals),
         tell=tell,

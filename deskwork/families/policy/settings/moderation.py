@@ -10,7 +10,7 @@ import numpy as np
 from deskwork.families.policy.framework.policies import Article, article_id
 from deskwork.families.policy.language.conditions import all_of
 from deskwork.families.policy.language.rules import Rules
-from deskwork.families.policy.settings.draft import Draft, as_condition
+from deskwork.families.policy.settings.draft import Draft, as_condition, borderline, corpus
 from deskwork.families.policy.settings.traits import (
     boolean,
     by_name,
@@ -22,6 +22,7 @@ from deskwork.families.policy.settings.traits import (
     several,
     uniform,
 )
+from deskwork.families.policy.tasks import SHOWN
 
 _FEW = (0, 0, 0, 1, 1, 1, 2, 2, 3, 4)
 _AGES = (2, 5, 9, 14, 21, 35, 48, 75, 110, 160, 240, 400, 730, 1500)
@@ -99,16 +100,15 @@ def draft(rng: Random) -> Draft:
         for place, term in enumerate(terms, 1)
     )
     defined = f"{uneven.capitalize()} means {meaning}."
+    posts = replace(posts, violation=breaks | routine, labels={"type": types}, calls=calls)
     return Draft(
-        incidents=replace(posts, violation=breaks | routine, labels={"type": types}, calls=calls),
+        incidents=posts,
         start=start,
         solution=tuple(
             replace(a, text=defined, rules=Rules((meaning,))) if a.subject == uneven else a
             for a in start
         ),
-        clauses=clauses,
-        routine=routine,
-        telling=20,
+        shown=corpus(posts, start, SHOWN["easy"], borderline(posts, clauses, routine, 20)),
         subjects={term: pattern for term, (pattern, _) in _TERMS.items()},
         at_fault=frozenset([uneven]),
         tell=tell,

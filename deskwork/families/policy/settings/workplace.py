@@ -11,7 +11,7 @@ from deskwork.families.policy.framework.policies import Article, article_id, dec
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import OneOf, all_of
 from deskwork.families.policy.language.rules import Rules
-from deskwork.families.policy.settings.draft import Draft, as_condition
+from deskwork.families.policy.settings.draft import Draft, as_condition, borderline, corpus
 from deskwork.families.policy.settings.traits import (
     Trait,
     boolean,
@@ -22,6 +22,7 @@ from deskwork.families.policy.settings.traits import (
     population,
     several,
 )
+from deskwork.families.policy.tasks import SHOWN
 
 # Each activity, with how it may be named and what an employee did.
 _OLD = {
@@ -84,17 +85,17 @@ def draft(rng: Random) -> Draft:
     added = Article(article_id(len(start) + 1), _subject(gap), f"Flag if {rule}.", Rules((rule,)))
     solution = (*start, added)
     types = np.array(activities, dtype=object)[cases.columns["activity"].astype(np.intp)]
+    cases = replace(cases, violation=decide(solution, cases), labels={"type": types})
+    telling = borderline(cases, clauses, ~about(gap).holds(cases), 14)
+    decoys = np.flatnonzero(types == new[2])[: rng.randint(16, 22)].tolist()
     return Draft(
-        incidents=replace(cases, violation=decide(solution, cases), labels={"type": types}),
+        incidents=cases,
         start=start,
         solution=solution,
-        clauses=clauses,
-        routine=~about(gap).holds(cases),
-        telling=14,
+        shown=corpus(cases, start, SHOWN["medium"], telling, *decoys),
         subjects={activity: pattern for activity, (pattern, _) in (_OLD | _NEW).items()},
         at_fault=frozenset([gap]),
         tell=tell,
-        decoys=np.flatnonzero(types == new[2])[: rng.randint(16, 22)].tolist(),
     )
 
 

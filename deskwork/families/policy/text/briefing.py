@@ -8,6 +8,7 @@ from deskwork.core import Cell
 from deskwork.families.policy.framework.amend import Change
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.tokens import spell, spell_value
+from deskwork.families.policy.tasks import ONE_RULE
 from deskwork.families.policy.world import MAX_STEPS, Case, Incident, PolicyWorld, Trial
 
 _WIDEST_TABLE = 16
@@ -46,6 +47,21 @@ A modification is {{"policy_id", "change_type": "enhance"|"restrict"|"add"|"remo
 
 Reply with exactly one tool call as JSON, such as {call}
 """
+_SHORT_BRIEFING = """\
+{goal} One field decides.
+
+Violations:
+{violations}
+
+Not violations:
+{others}
+
+Reply with the rule alone, in this form: {form}
+"""
+_FORMS = {
+    1: "Flag if <field> >= <number>.",
+    2: '"Flag if <field> >= <number>." or "Flag if <field> <= <number>."',
+}
 _FORECAST = (
     " expected_outcomes is required: if it is missing or far off, the score is capped at as little "
     "as 0.5, and it cannot be added later."
@@ -66,6 +82,8 @@ _CALLS = {
 
 @lru_cache(maxsize=16)
 def brief(case: Case, tools: str) -> str:
+    if case.level in ONE_RULE:
+        return _short_brief(case)
     metrics = (
         f"{name} {case.opening.metrics[name]:g} ({to:g})" for name, to in case.targets.items()
     )
@@ -81,6 +99,20 @@ def brief(case: Case, tools: str) -> str:
         tools=tools,
         call=_CALLS[case.difficulty],
     )
+
+
+def _short_brief(case: Case) -> str:
+    """Each value stands by its name, since a small model loses its place in a table."""
+    violations, others = (
+        "\n".join(
+            ", ".join(f"{name} {value}" for name, value in incident.attributes.items())
+            for incident in case.corpus
+            if incident.violation == verdict
+        )
+        for verdict in (True, False)
+    )
+    form = _FORMS[case.level]
+    return _SHORT_BRIEFING.format(goal=case.goal, violations=violations, others=others, form=form)
 
 
 def example_rule(fields: Sequence[Field]) -> str:
