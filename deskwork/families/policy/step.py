@@ -23,7 +23,7 @@ from deskwork.families.policy.incidents.table import in_turn
 from deskwork.families.policy.language.rules import read_rules
 from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.score import merit, score
-from deskwork.families.policy.tasks import ONE_RULE, tools_at
+from deskwork.families.policy.tasks import tools_at
 from deskwork.families.policy.text.briefing import describe_changes, describe_mistakes
 from deskwork.families.policy.world import Incident, Mark, PolicyWorld, Trial
 
@@ -42,12 +42,11 @@ _NOT_OFFERED = (
 def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[PolicyWorld]:
     world = replace(world, steps=world.steps + 1, last_changes=())
     level = world.case.level
-    world = replace(world, closed=level in ONE_RULE)
     if isinstance(action, Invalid):
-        return Transition(world, action.reason, world.closed)
+        return Transition(world, action.reason)
     if action.action_type not in (tools := tools_at(level)):
         problem = _NOT_OFFERED.format(level=level, tool=action.action_type, tools=", ".join(tools))
-        return Transition(world, problem, world.closed, error=problem)
+        return Transition(world, problem, error=problem)
     if isinstance(action, WriteRule):
         return _answer(world, action)
     return _propose(world, action)
@@ -58,7 +57,7 @@ def _answer(world: PolicyWorld, action: WriteRule) -> Transition[PolicyWorld]:
     try:
         rules = read_rules(action.rule, case.open.fields)
     except RuleError as problem:
-        return Transition(world, f"{_REFUSED}\n{problem}", world.closed, error=str(problem))
+        return Transition(world, f"{_REFUSED}\n{problem}", error=str(problem))
     trial = case.run((replace(before.framework[0], text=action.rule, rules=rules),))
     made, outcome = changes(before.framework, trial.framework), case.outcome(trial.framework)
     world = replace(world, in_force=trial, outcome=outcome, last_changes=made, closed=True)

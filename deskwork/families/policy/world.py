@@ -13,7 +13,6 @@ from deskwork.families.policy.framework.amend import Change
 from deskwork.families.policy.framework.policies import Framework, decide
 from deskwork.families.policy.incidents.metrics import Metrics, f1, measure, to_beat
 from deskwork.families.policy.incidents.table import Incidents, Mask
-from deskwork.families.policy.tasks import ONE_RULE
 
 MAX_STEPS = 5
 
@@ -131,12 +130,11 @@ class PolicyWorld:
     """A digest of each proposal so far."""
     best_merit: float = 0.0
     closed: bool = False
-    """Whether the one answer that its level allows has been given."""
+    """Whether `write_rule` has been carried out, which ends the episode."""
 
     @property
     def steps_left(self) -> int:
-        allowed = 1 if self.case.level in ONE_RULE else MAX_STEPS
-        return 0 if self.closed else allowed - self.steps
+        return 0 if self.closed else MAX_STEPS - self.steps
 
     @property
     def repeats(self) -> int:

@@ -70,10 +70,19 @@ def test_a_near_miss_earns_part_and_the_opposite_nothing():
         assert small().step(wrong).reward == 0.01
 
 
-@pytest.mark.parametrize("reply", ["Hello", "Flag if mentions >>= 8", "Flag if replies >= 2"])
-def test_a_small_level_takes_one_reply(reply):
-    result = small().step(reply)
+def test_a_rule_that_is_read_is_final():
+    result = small().step("Flag if replies >= 2")
     assert (result.done, result.observation.info.steps_remaining) == (True, 0)
+
+
+@pytest.mark.parametrize("reply", ["Hello", "Flag if mentions >>= 8", "Flag if mentons >= 8 or"])
+def test_a_refused_reply_earns_nothing_and_may_be_put_right(reply):
+    episode = small()
+    result = episode.step(reply)
+    assert (result.reward, result.done) == (0.01, False)
+    assert result.observation.error
+    assert "true policy" not in result.observation.text
+    assert episode.step("Flag if mentions >= 8.").reward == 0.99
 
 
 def test_a_level_takes_only_the_tools_that_it_offers():
