@@ -19,6 +19,8 @@ COURTLISTENER = re.compile(r"\b(?:opinions|opinion-clusters|citations)-(\d{4})-\
 _CHUNK = 1 << 18
 _DEEPEST = 200
 _PAGE_KEYS = {"count", "next", "previous", "results"}
+# Python writes NaN for an empty cell, and ijson refuses it. The quote can only end a key.
+_NO_NUMBER = re.compile(r'"(?<=[^\s\\:,\[{]") *+: *+(?:NaN|-?Infinity)')
 _TOO_LONG = f"The record is over {LONGEST:,} characters long."
 _NOT_TEXT = "The record is not UTF-8 text. Mend it, or name the file's --encoding."
 
@@ -94,18 +96,27 @@ class _Events:
 
         parser = basic_parse_coro(events := sendable_list(), multiple_values=True)
         ended = False
-        for piece in iter(partial(self._text.readline, _CHUNK), ""):
+        for piece in self._pieces():
             self.line, self.held = self.line + ended, self.held + len(piece)
             if self.held > LONGEST:
                 raise ValueError(f"a record is over {LONGEST:,} characters long")
+            strict = _NO_NUMBER.sub('": null', piece.lstrip("\ufeff"))
             try:
-                parser.send(piece.lstrip("\ufeff").encode(errors="surrogateescape"))
+                parser.send(strict.encode(errors="surrogateescape"))
             finally:
                 yield from events
             events.clear()
             ended = piece.endswith("\n")
         parser.close()
         yield from events
+
+    def _pieces(self) -> Iterator[str]:
+        """Lines, or parts of a long one that end at a comma, so that a key stays with its NaN."""
+        rest = ""
+        while text := rest + self._text.readline(_CHUNK):
+            end = len(text) if text.endswith("\n") else text.rfind(",") + 1 or len(text)
+            rest = text[end:]
+            yield text[:end]
 
 
 def csv_rows(name: str, text: TextIO) -> Iterator[Record]:

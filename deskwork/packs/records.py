@@ -24,6 +24,7 @@ _SUFFIX = re.compile(r"\.(\w+)(?:\.(?:gz|xz|bz2))?$")
 _RECORD_FILES = {"json", "jsonl", "ndjson", "parquet", "zip", "tar", "tgz"}
 # static.case.law keeps these tables of contents beside its cases.
 _CATALOG = re.compile(r"(Case|Volume|Reporter|Jurisdiction)s?Metadata\.json")
+_INDENTED = re.compile(rb"\s*(\[\s|\{\r?\n)")
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "xz": lzma.open, "bz2": bz2.open}
 _TEXT_FORMATS = {
     **dict.fromkeys(("jsonl", "ndjson"), formats.json_lines),
@@ -98,13 +99,13 @@ def _unpack(name: str, stream: Any, encoding: str | None, depth: int) -> Iterato
         for member, opener in _members(stream, packing):
             if _holds_records(PurePath(member)):
                 yield from _read(f"{name}/{member}", opener, encoding, depth + 1)
-    elif _suffix(name) in ("parquet", "pq"):
+    elif _suffix(name) == "parquet" or head.startswith(b"PAR1"):
         yield from formats.parquet_rows(name, stream)
     else:
         # Bad bytes are kept for now, so that they spoil only their own record.
         text = io.TextIOWrapper(stream, encoding or json.detect_encoding(head), "surrogateescape")
-        # An indented array is JSON under any name.
-        suffix = "json" if head.split()[:1] == [b"["] else _suffix(name)
+        # What a tool has indented is no longer a record a line, whatever its name.
+        suffix = "json" if _INDENTED.match(head) else _suffix(name)
         yield from _TEXT_FORMATS.get(suffix, formats.json_document)(name, text)
 
 

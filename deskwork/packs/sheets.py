@@ -63,9 +63,10 @@ def read_sheet(path: Path, encoding: str | None) -> Sheet:
             rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
+        other = "" if path.suffix.lower() in (".csv", ".tsv") else " If it is JSON, name it .json."
         raise InvalidRequestError(
             f"{path.name}, row {line}: a quoted cell is not closed properly. End it with a quote "
-            'just before the separator, and write a quote inside it as "".'
+            f'just before the separator, and write a quote inside it as "".{other}'
         ) from None
     return Sheet(_not_blank(rows), encoding, reader.dialect.delimiter)
 

@@ -1,6 +1,7 @@
 """From a user's bytes to text, and from text to CSV cells."""
 
 import csv
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -12,8 +13,6 @@ from deskwork.core.errors import InvalidRequestError
 LONGEST = 20_000_000
 """Characters in one cell or record. Parsing takes several times its size in memory."""
 
-# Left to choose among all encodings, the library reads "£" as "Ł".
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # A long cell takes the sniffer quadratic time, and a NUL or an undecoded byte makes it raise.
 _UNTELLING = re.compile(r'[^\t;,|"\\\r\n]{40,}|[\0\ud800-\udfff]')
 # The sniffer may also take a cell's own backslashes for escapes, which would drop them.
@@ -33,12 +32,13 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     if encoding is None:
-        # The library's ranking and threshold go by how odd the text looks. They take Chinese
-        # UTF-8 for cp1252 and refuse German cp1252, so its first fit in our order is used.
+        # Left to choose among all encodings, the library reads "£" as "Ł". Its ranking takes
+        # Chinese UTF-8 for cp1252 and refuses German cp1252, so its first fit in our order is used.
+        usual = [json.detect_encoding(content).removesuffix("-sig").replace("-", "_"), "cp1252"]
         fits = from_bytes(
-            content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+            content, cp_isolation=usual, threshold=math.inf, preemptive_behaviour=False
         )
-        fit = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+        fit = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
         if fit is None or "\0" in str(fit) or (fit.encoding == "cp1252" and _is_garbled(content)):
             raise InvalidRequestError(
                 f"{name} is not clean text in UTF-8, UTF-16 or Windows-1252: it has another "

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+import math
 import random
 import tarfile
 import tracemalloc
@@ -55,6 +56,7 @@ FORMS = {
     "indented.json": json.dumps(CASES, indent=2).encode("utf-16"),
     "pages.json": "".join(json.dumps({"results": [c], "more": [{}]}, indent=1) for c in CASES),
     "jq.json": b"\n".join(ONE_A_FILE.values()),
+    "jq.jsonl": b"\n".join(ONE_A_FILE.values()),
     "page.json": json.dumps({"count": 5, "next": None, "results": CASES, "more": {}}, indent=1),
     "other-page.json": json.dumps({"facets": {}, "results": CASES}),
     "pages.jsonl": "\n".join(json.dumps({"results": [case]}) for case in CASES),
@@ -86,6 +88,7 @@ def test_parquet_rows_are_plain_json(tmp_path, read):
     found = read("a.parquet", content)
     assert [record.content for record in found] == [c | {"added": "2024-01-02"} for c in CASES]
     assert found[4].where.endswith("a.parquet, row 5")
+    assert len(read("000000_0", content)) == len(CASES)
     assert ["damaged" in record.problem for record in read("cut.parquet", content[:-9])] == [True]
 
 
@@ -105,6 +108,16 @@ def test_a_bad_line_spoils_only_itself(read, line, cause):
     assert [record.content for record in found] == [*CASES, None, *CASES]
     assert found[5].where.endswith("a.jsonl, line 6")
     assert cause in found[5].problem
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_the_nan_that_python_writes_is_a_missing_value(read, monkeypatch, indent):
+    texts = {"text": 'a": NaN, b', "note": ": NaN"}
+    written = json.dumps([texts | {"court": math.nan, "rank": -math.inf}] * 9, indent=indent)
+    for chunk in range(30, 50):
+        monkeypatch.setattr(record_formats, "_CHUNK", chunk)
+        found = [record.content for record in read("a.json", written)]
+        assert found == [texts | {"court": None, "rank": None}] * 9
 
 
 def test_a_record_too_long_to_hold_is_passed(read, monkeypatch):

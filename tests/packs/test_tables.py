@@ -16,6 +16,8 @@ SAVED = {
     "bom.csv": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old-mac.csv": CLEAN.replace("\n", "\r"),
     "windows.csv": CLEAN.encode("cp1252"),
+    "no-bom.csv": CLEAN.encode("utf-16-le"),
+    "big-endian.csv": CLEAN.encode("utf-16-be"),
     "unicode.txt": GERMAN.replace(";", "\t").encode("utf-16"),
     "german.csv": GERMAN,
     "hint.csv": "sep=;\n" + GERMAN,
@@ -117,6 +119,11 @@ def test_one_accent_and_one_stray_byte_in_a_long_file_are_refused(read):
 @pytest.mark.parametrize(("cell", "text"), [('"Stop" he said',) * 2, ('"a\tb"', "a\tb")])
 def test_a_tsv_may_show_its_quoting_late(read, cell, text):
     assert read("k\tv\n" + "a\tb\n" * 3000 + f"a\t{cell}\na\tb\n").rows[-2] == ("a", text)
+
+
+def test_json_under_another_suffix_is_told_its_name(read):
+    with pytest.raises(InvalidRequestError, match=r"name it \.json"):
+        read('{"a": 1, "b": "x"}\n' * 3, "t.txt")
 
 
 def test_a_file_may_state_its_delimiter(read):
