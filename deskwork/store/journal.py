@@ -6,13 +6,14 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from deskwork.core import Episode, RawAction, StepResult
 from deskwork.core.errors import InvalidRequestError, NotFoundError
-from deskwork.core.score import SUCCESS
+from deskwork.core.names import unknown_name
 from deskwork.store.database import Database
 from deskwork.store.entries import INSERT_STEP, Entry, Opening, input_text, step_row, write_entries
+from deskwork.store.listing import COLUMNS, FROM, Order, marks, where
 from deskwork.store.pruning import Pruned, Pruning
 from deskwork.store.records import (
     EpisodeFilter,
@@ -21,31 +22,18 @@ from deskwork.store.records import (
     Head,
     Review,
     StoredEpisode,
+    reviews_in,
 )
 from deskwork.store.sqlite_database import SqliteDatabase
 
 SQLITE = "sqlite:///"
 _POSTGRES = ("postgresql://", "postgres://")
 
-_LISTING = """
-FROM episodes
-JOIN steps ON steps.episode = number
-    AND position = (SELECT max(position) FROM steps WHERE episode = number)
-LEFT JOIN reviews ON reviews.episode = number
-"""
-_CONDITIONS = {
-    "visitor": "visitor = ?",
-    "task_id": "task_id = ?",
-    "source": "source = ?",
-    "assisted": "assisted = ?",
-    "done": "done = ?",
-    "solved": f"(score >= {SUCCESS}) = ?",
-    "answered": "(error IS NULL) = ?",
-    "reviewed": "(total IS NOT NULL) = ?",
-}
-_SAVE_REVIEW = """
-INSERT INTO reviews VALUES (?, ?, ?, ?, ?) ON CONFLICT (episode) DO UPDATE
-SET at = excluded.at, marks = excluded.marks, total = excluded.total, note = excluded.note
+_FIRST_REVIEW = "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, '[]') ON CONFLICT DO NOTHING"
+# `earlier` grows with every save, so of two that race only one finds it as it was read.
+_LATER_REVIEW = """
+UPDATE reviews SET at = ?, marks = ?, total = ?, note = ?, earlier = ?
+WHERE episode = ? AND earlier = ?
 """
 
 
@@ -90,27 +78,55 @@ class Journal:
     def mark_assisted(self, number: int) -> None:
         self._run("UPDATE episodes SET assisted = ? WHERE number = ?", True, number)
 
-    def save_review(self, number: int, review: Review) -> None:
-        """A later review of an episode takes the place of an earlier one."""
-        marks = json.dumps(review.marks)
-        self._run(_SAVE_REVIEW, number, review.at, marks, review.total, review.note)
+    def mark_hinted(self, number: int) -> None:
+        """Note that the episode's visitor has seen the reference, even if only after the end."""
+        self._run("UPDATE episodes SET hinted = ? WHERE number = ?", True, number)
+
+    def save_review(self, number: int, review: Review, seen: int | None = None) -> bool:
+        """Make this the episode's review. The one before it joins `earlier_reviews`.
+
+        `seen` is how many reviews its author knew of. If there are more, it saves nothing.
+        """
+        new = (review.at, json.dumps(review.marks), review.total, review.note)
+        while True:
+            rows = self._database.read("SELECT * FROM reviews WHERE episode = ?", number)
+            saved = reviews_in(rows[0] if rows else None)
+            if seen not in (None, len(saved)):
+                return False
+            if rows:
+                earlier = json.dumps([each.model_dump() for each in saved])
+                written = self._run(_LATER_REVIEW, *new, earlier, number, rows[0]["earlier"])
+            else:
+                written = self._run(_FIRST_REVIEW, number, *new)
+            if written:
+                return True
 
     def browse(
-        self, wanted: EpisodeFilter, limit: int, before: int | None = None
+        self,
+        wanted: EpisodeFilter,
+        limit: int,
+        before: int | None = None,
+        *,
+        order: Order = "number",
+        descending: bool = True,
+        offset: int = 0,
     ) -> list[EpisodeSummary]:
-        """A page of episodes, newest first. The next page is `before` this one's last number."""
-        given = wanted.model_dump(exclude_none=True, exclude={"families"})
-        conditions = ["number < ?", *(_CONDITIONS[key] for key in given)]
-        if wanted.families:
-            conditions.append(f"family IN ({_marks(wanted.families)})")
+        """A page of episodes, by default newest first. `before` keeps to lower numbers."""
+        if order not in get_args(Order):
+            raise InvalidRequestError(unknown_name("order", order, get_args(Order)))
+        condition, values = where(wanted)
         rows = self._database.read(
-            "SELECT number, steps.at, source, task_id, seed, data, position AS steps, score, done, "
-            "level, "
-            f"assisted, total AS reviewed_total {_LISTING} WHERE {' AND '.join(conditions)} "
-            "ORDER BY number DESC LIMIT ?",
-            *(before or sys.maxsize, *given.values(), *(wanted.families or ()), limit),
+            f"SELECT {COLUMNS} {FROM} WHERE {condition} AND number < ? "
+            f"ORDER BY {order} {'DESC' if descending else 'ASC'}, number DESC LIMIT ? OFFSET ?",
+            *(*values, before or sys.maxsize, limit, offset),
         )
         return [EpisodeSummary.model_validate(row) for row in rows]
+
+    def count(self, wanted: EpisodeFilter) -> int:
+        condition, values = where(wanted)
+        tables = FROM if values else "FROM episodes"
+        query = f"SELECT count(*) AS n {tables} WHERE {condition}"
+        return int(self._database.read(query, *values)[0]["n"])
 
     def numbers(self) -> list[int]:
         rows = self._database.read("SELECT number FROM episodes ORDER BY 1")
@@ -131,7 +147,7 @@ class Journal:
 
     def heads(self, session_ids: Sequence[str]) -> dict[str, Head]:
         """Where these sessions stand. One that was ended is left out."""
-        query = f"SELECT * FROM sessions WHERE id IN ({_marks(session_ids)})"
+        query = f"SELECT * FROM sessions WHERE id IN ({marks(session_ids)})"
         return {row.pop("id"): Head(**row) for row in self._database.read(query, *session_ids)}
 
     def newest_session(self, address: str) -> str | None:
@@ -167,8 +183,9 @@ class Journal:
     def close(self) -> None:
         self._database.close()
 
-    def _run(self, sql: str, *values: Any) -> None:
-        self._database.write(lambda transaction: transaction.run(sql, [values]))
+    def _run(self, sql: str, *values: Any) -> bool:
+        """Whether the statement changed anything."""
+        return self._database.write(lambda transaction: transaction.matched(sql, [values]))[0]
 
 
 def _connect(url: str, wait_seconds: float) -> Database:
@@ -185,7 +202,3 @@ def _connect(url: str, wait_seconds: float) -> Database:
             "A PostgreSQL store needs psycopg: pip install 'openenv-deskwork[scale]'."
         ) from error
     return PostgresDatabase(url, wait_seconds)
-
-
-def _marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

@@ -57,6 +57,8 @@ class EpisodeRecord(BaseModel):
     """The episode that this one was forked from. Its steps up to `forked_at` are copies."""
     forked_at: int | None = None
     level: int = DEFAULT_LEVEL
+    earlier_reviews: list[Review] = []
+    """Those that `review` has corrected, oldest first."""
 
     def reset_keys(self) -> dict[str, Any]:
         """The keys that start this episode again."""
@@ -77,8 +79,17 @@ class StoredEpisode(NamedTuple):
 
     def decode(self) -> EpisodeRecord:
         steps = [_decoded(step, "input", "layers", "verdict") for step in self.steps]
-        review = self.review and _decoded(self.review, "marks")
-        return EpisodeRecord.model_validate({**self.episode, "steps": steps, "review": review})
+        *earlier, review = reviews_in(self.review) or [None]
+        reviews = {"review": review, "earlier_reviews": earlier}
+        return EpisodeRecord.model_validate({**self.episode, "steps": steps, **reviews})
+
+
+def reviews_in(row: dict[str, Any] | None) -> list[Review]:
+    """All that a row of `reviews` holds, oldest first."""
+    if row is None:
+        return []
+    latest = _decoded(row, "marks", "earlier")
+    return [Review.model_validate(each) for each in (*latest["earlier"], latest)]
 
 
 def _decoded(row: dict[str, Any], *columns: str) -> dict[str, Any]:
@@ -109,6 +120,7 @@ class EpisodeSummary(BaseModel):
     assisted: bool
     reviewed_total: float | None
     level: int = DEFAULT_LEVEL
+    split: Split = "train"
 
 
 class EpisodeFilter(BaseModel):
@@ -124,3 +136,17 @@ class EpisodeFilter(BaseModel):
     answered: bool | None = None
     """Whether the latest step was taken without an error."""
     reviewed: bool | None = None
+    level: int | None = None
+    ended_solved: bool | None = None
+    """`solved` also holds for a high score in an episode that is not over."""
+    min_score: float | None = None
+    max_score: float | None = None
+    min_steps: int | None = None
+    hinted: bool | None = None
+    """Whether its visitor was shown the reference, during the episode or after it."""
+    inherited: bool | None = None
+    """Whether it is a fork that has taken no step of its own."""
+    layers: list[str] | None = Field(None, min_length=1)
+    """Its score has a layer with one of these names."""
+    excluded: list[int] = []
+    """The numbers of episodes to leave out."""

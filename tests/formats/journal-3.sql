@@ -13,15 +13,16 @@ CREATE TABLE episodes (
     data TEXT,
     data_version TEXT,
     reward_mode TEXT NOT NULL
-, visitor TEXT, assisted INTEGER NOT NULL DEFAULT 0, parent INTEGER, forked_at INTEGER, level INTEGER NOT NULL DEFAULT 3);
-INSERT INTO "episodes" VALUES(1,'ab9f7964bbda43c38b372fe0fdcbc924','7smXYQkvf2B6RBGkECX_gy46ntFwo3F_','http','quiz',1,'quiz/sum','0','train',NULL,NULL,'progress',NULL,0,NULL,NULL,4);
+, visitor TEXT, assisted INTEGER NOT NULL DEFAULT 0, parent INTEGER, forked_at INTEGER, level INTEGER NOT NULL DEFAULT 3, hinted BOOLEAN NOT NULL DEFAULT false);
+INSERT INTO "episodes" VALUES(1,'ab9f7964bbda43c38b372fe0fdcbc924','7smXYQkvf2B6RBGkECX_gy46ntFwo3F_','http','quiz',1,'quiz/sum','0','train',NULL,NULL,'progress',NULL,0,NULL,NULL,4,1);
 CREATE TABLE reviews (
     episode INTEGER PRIMARY KEY REFERENCES episodes,
     at REAL NOT NULL,
     marks TEXT NOT NULL,
     total REAL NOT NULL,
     note TEXT NOT NULL
-);
+, earlier TEXT NOT NULL DEFAULT '[]');
+INSERT INTO "reviews" VALUES(1,1798227790.0,'{"tone": 1.0}',0.9,'Better.','[{"at": 1798227780.0, "marks": {"tone": 0.5}, "total": 0.5, "note": "Curt."}]');
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     episode INTEGER NOT NULL REFERENCES episodes,

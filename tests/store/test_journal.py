@@ -23,6 +23,10 @@ def open_journal(path):
     return closing(Journal(f"sqlite:///{path}"))
 
 
+def noted(note):
+    return Review(at=1, marks={}, total=1, note=note)
+
+
 def run_sql(path, script):
     with closing(sqlite3.connect(path)) as database:
         database.executescript(script)
@@ -104,24 +108,45 @@ def test_a_journal_of_format_2_opens_whole_and_its_session_goes_on(tmp_path, ser
     server = serve(store=f"sqlite:///{tmp_path / 'j'}")
     parent, fork, judged = map(server.desk.journal.read, (1, 2, 3))
     assert (parent.visitor, parent.assisted, parent.review.marks) == ("v", True, {"tone": 0.5})
+    assert server.desk.journal.save_review(1, noted("corrected"), seen=1)
+    assert server.desk.journal.read(1).earlier_reviews == [parent.review]
     assert (fork.parent, fork.forked_at, judged.steps[1].verdict) == (1, 1, 0.5)
     result = server.post("/step", {**SOLUTIONS[0][0], "session_id": fork.session_id}).json()
     assert (result["reward"], result["observation"]["step_count"]) == (0.99, 2)
 
 
-def test_a_journal_of_format_3_keeps_its_level(tmp_path):
+def test_a_journal_of_format_3_keeps_its_level_hints_and_reviews(tmp_path):
     run_sql(tmp_path / "j", (ROOT / "tests" / "formats" / "journal-3.sql").read_text())
-    assert Journal(f"sqlite:///{tmp_path / 'j'}").read(1).reset_keys()["level"] == 4
+    with open_journal(tmp_path / "j") as journal:
+        record = journal.read(1)
+        assert (record.reset_keys()["level"], journal.count(EpisodeFilter(hinted=True))) == (4, 1)
+    assert [each.note for each in (*record.earlier_reviews, record.review)] == ["Curt.", "Better."]
 
 
-def test_postgresql_of_format_2_gains_the_level(postgres):
+def test_postgresql_of_format_2_is_brought_up_to_date(postgres):
     url = postgres.new_url()
-    Journal(url).start(make(0), "test")
+    with closing(Journal(url)) as journal:
+        journal.save_review(journal.start(make(0), "test"), noted("old"))
     postgres.run(
-        url, "ALTER TABLE episodes DROP COLUMN level; UPDATE journal_format SET version = 2"
+        url,
+        "ALTER TABLE episodes DROP level, DROP hinted; ALTER TABLE reviews DROP earlier; "
+        "UPDATE journal_format SET version = 2",
     )
-    journal = Journal(url)
-    assert (journal.read(1).level, journal.start(make(0), "test")) == (3, 2)
+    with closing(Journal(url)) as journal:
+        assert (journal.read(1).level, journal.start(make(0), "test")) == (3, 2)
+        assert journal.save_review(1, noted("new"), seen=1)
+        assert journal.read(1).earlier_reviews == [noted("old")]
+        assert journal.count(EpisodeFilter(hinted=False)) == 2
+
+
+def test_of_reviews_that_race_one_is_saved_and_none_is_ever_replaced_unseen(store):
+    with closing(Journal(store)) as journal, closing(Journal(store)) as other:
+        number, journals = journal.start(make(0), "test"), [journal, other] * 3
+        with ThreadPoolExecutor() as pool:
+            for seen, saved in ((0, 1), (1, 1), (1, 0), (None, 6)):
+                saves = [pool.submit(j.save_review, number, noted("n"), seen) for j in journals]
+                assert sum(each.result() for each in saves) == saved
+        assert len(journal.read(number).earlier_reviews) == 7
 
 
 def test_postgresql_refuses_a_newer_format_and_anothers_tables(postgres):
@@ -173,7 +198,15 @@ def test_browsing_filters_and_pages(store):
         assert (found(2), found(2, before=2)) == ([3, 2], [1])
         assert found(solved=True, done=True, families=["x", "supply_chain"]) == [1]
         assert (found(assisted=True), found(answered=False, reviewed=True)) == ([2], [3])
-        assert found(families=["quiz"]) == found(source="grader") == []
+        assert found(families=["quiz"]) == found(source="grader") == found(layers=["tone"]) == []
+        assert (found(min_score=0.99), found(max_score=0.5, excluded=[3])) == ([1], [2])
+        assert (found(ended_solved=True), found(ended_solved=False)) == ([1], [3, 2])
+        layer = journal.read(1).steps[-1].layers[0].name
+        assert found(layers=["tone", layer], inherited=False, min_steps=1, level=3) == [3, 2, 1]
+        assert [journal.count(EpisodeFilter(solved=each)) for each in (None, False)] == [3, 2]
+        by_score = journal.browse(EpisodeFilter(), 2, order="score", descending=False, offset=2)
+        assert [row.number for row in by_score] == [1]
+        assert [row.number for row in journal.browse(EpisodeFilter(), 1, order="at")] == [3]
 
 
 def prune(store, *flags):
