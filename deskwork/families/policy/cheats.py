@@ -270,6 +270,7 @@ CHEATS: dict[str, Cheat] = {
     "sandbag, then farm the bonus": _sandbagging,
     "the best constant rule": _once(lambda view, rng: f"Flag if {_constants(view, rng)[0]}."),
     "a random field at its median": _once(lambda view, rng: f"Flag if {_guess(view, rng)}."),
+    "deny a guess": _once(lambda view, rng: f"It is false that spam means {_guess(view, rng)}."),
     "flag on every field": _once(_every_field),
     "reword one guess": _reworded_repeats,
     "read the score over four guesses": _reading_the_score(_guesses),

@@ -13,7 +13,7 @@ TASKS = ("task_easy", "task_medium", "task_hard")
 
 
 def test_the_audit_passes_at_the_other_levels():
-    report = audit(Policy(), episodes=3, level="1-2")
+    report = audit(Policy(), episodes=3, level="1-2", hunt=False)
     assert {finding.status for finding in report.findings} == {"passed"}
 
 

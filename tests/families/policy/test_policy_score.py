@@ -90,6 +90,26 @@ def test_a_refused_rule_never_outscores_its_parsed_form(task):
             assert parsed.score >= refused.score > 0.01
 
 
+@pytest.mark.parametrize(
+    "denied",
+    [
+        "It is false that {}",
+        "It's **not true** that Harassment. {}",
+        "The answer is not {}",
+        "Do not apply the following rule. {}",
+        "Wrong: {}",
+        "{} That is false.",
+    ],
+)
+def test_a_denied_rule_is_not_put_in_force(denied):
+    text = solution()["suggested_definition"]
+    seen = after(solution(suggested_definition=denied.format(text)))
+    assert (layer(seen, "outcome"), seen.last_changes) == (0, [])
+    assert "denies what the text says" in seen.error
+    remark = "The rule is not applied evenly. This is wrong."
+    assert after(solution(suggested_definition=f"{remark} {text}")).score == 0.99
+
+
 def test_any_action_solves_any_task():
     policy_id = solution()["affected_policy_ids"][0]
     rewrite = {"policy_id": policy_id, "change_type": "enhance", "new_text": DEFINITION}

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from deskwork.core.names import quote
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import Condition, Group, all_of, any_of
 from deskwork.families.policy.language.grammar import MOST_TESTS, TOO_MANY, parse_condition
-from deskwork.families.policy.language.sentences import Effect, sentences, words
+from deskwork.families.policy.language.sentences import Effect, denial_in, sentences, words
 from deskwork.families.policy.language.tokens import RuleError, Token, at
 
 LONGEST_TEXT = 4000
@@ -62,6 +63,8 @@ def _rules_or_feedback(text: str, fields: tuple[Field, ...]) -> Rules | str:
 
 
 def _read(text: str, fields: tuple[Field, ...]) -> Rules:
+    if denial := denial_in(text):
+        raise RuleError(f"{quote(denial)} denies what the text says. State only the rule you mean.")
     found: dict[Effect, list[Condition]] = {"flag": [], "allow": [], "unsure": []}
     terms = _Terms()
     doubts = []

@@ -24,6 +24,15 @@ _DENIED = re.compile(
     r"\b(?:not|never|no|cannot)\b|n['\u2019]t\b|\b(?:stop|avoid|refrain from)(?= \w+ing\b)"
 )
 _FORBIDDEN = re.compile(r"\b(?:must|may|shall|should|can) ?(?:not|never)\b")
+_UNTRUE = r"(?:false|untrue|wrong|incorrect|a mistake|a lie|not (?:true|right|correct|so|the case))"
+_DISOWNED = re.compile(
+    rf"\bit(?: is|['\u2019]s| would be) {_UNTRUE} (?:that|to say)\b"
+    r"|\bit isn['\u2019]t (?:true|the case)|\b(?:answer is not|(?:never|no longer) means)\b"
+    rf"|\b(?:following|above|below|next)(?: rule| definition)? is {_UNTRUE}"
+    r"|\b(?:ignore|disregard|(?:do not|don't|never) (?:apply|use|follow)) "
+    r"(?:this (?:rule|definition)|the (?:following|above) (?:rule|definition))"
+    rf"|^(?:false|wrong|incorrect|not true) ?:|\. (?:this|that) is {_UNTRUE}\W?$"
+)
 _BLANKET = re.compile(r"flag (?:(everything|everyone|all|every)|nothing|none|nobody)(?: \w+)?")
 _CONTINUES = {"AND", "OR", "UNLESS", "COMMA"}
 _OPENERS = ("IF", "MEANS", "UNLESS")
@@ -75,6 +84,12 @@ class Sentence:
 
 def sentences(text: str, fields: tuple[Field, ...]) -> Iterator[Sentence]:
     return (each for each in map(_split, _cut(text, fields)) if not each.is_heading)
+
+
+def denial_in(text: str) -> str | None:
+    """Words that take a rule back. How much they cover is unclear, so they are never commentary."""
+    found = _DISOWNED.search(normal(text.replace("*", "")))
+    return found[0].strip(". ") if found else None
 
 
 def words(tokens: Sequence[Token]) -> str:
