@@ -11,9 +11,9 @@ from deskwork.families.policy.actions import (
     ProposeNewRule,
 )
 from deskwork.families.policy.grading.reasoning import CITATIONS_WANTED
-from deskwork.families.policy.incidents.table import Field, Incidents
 from deskwork.families.policy.language.conditions import Condition
 from deskwork.families.policy.learning.search import best_rule
+from deskwork.families.policy.shortcuts import as_table
 from deskwork.families.policy.view import IncidentView, PolicyView
 
 _TEST_COST = 0.4
@@ -34,7 +34,7 @@ def learn(look: Callable[[], PolicyView]) -> Iterator[PolicyAction]:
             rule = _fit(view, [i for i in seen if i.type == subject], 2)
         else:
             rule = _fit(view, seen, 5)
-        verdicts = zip(wrong, rule.holds(_table(view, wrong)), strict=True)
+        verdicts = zip(wrong, rule.holds(as_table(view, wrong)), strict=True)
         mended = [incident.id for incident, flagged in verdicts if flagged == incident.violation]
         cited = ", ".join(mended[:CITATIONS_WANTED])
         why = f"Recall is {view.system_metrics['recall']}. This mends {cited}."
@@ -61,13 +61,7 @@ def _proposal(view: PolicyView, subject: str, rule: Condition, why: str) -> Poli
 
 
 def _fit(view: PolicyView, seen: Sequence[IncidentView], most_clauses: int) -> Condition:
-    return best_rule(_table(view, seen), most_clauses, most_tests=2, test_cost=_TEST_COST)
-
-
-def _table(view: PolicyView, seen: Sequence[IncidentView]) -> Incidents:
-    fields = [Field(f.name, f.type, values=tuple(f.values)) for f in view.fields]
-    rows = [list(incident.attributes.values()) for incident in seen]
-    return Incidents.of(fields, rows, [incident.violation for incident in seen])
+    return best_rule(as_table(view, seen), most_clauses, most_tests=2, test_cost=_TEST_COST)
 
 
 def _is_wrong(incident: IncidentView) -> bool:

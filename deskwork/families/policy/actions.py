@@ -141,6 +141,13 @@ class WriteRule(Action):
     rule: Text
 
 
+class FindIncidents(Action):
+    """Search the archive for incidents that meet a condition."""
+
+    action_type: Literal["find_incidents"] = "find_incidents"
+    where: Text
+
+
 def read_plain(reply: str) -> dict[str, str] | None:
     """A reply's last rule, with the lines of rules just before it. Earlier ones are drafts."""
     bare = (line.replace("**", "").strip() for line in reversed(reply.splitlines()))
@@ -150,4 +157,4 @@ def read_plain(reply: str) -> dict[str, str] | None:
 
 
 Proposal = ProposeClarification | ProposeNewRule | EvolvePolicy
-PolicyAction = Proposal | WriteRule
+PolicyAction = Proposal | WriteRule | FindIncidents

@@ -89,7 +89,7 @@ def _in_force(view: PolicyView) -> str:
     return " ".join(policy.text for policy in view.current_policies)
 
 
-def _propose(view: Any, text: str) -> RawAction:
+def propose(view: Any, text: str) -> RawAction:
     """`text` by the task's own action, in place of any earlier guess. `view` is the first."""
     if view.level != DEFAULT_LEVEL:
         return WriteRule(rule=f"{_in_force(view)} {text}")
@@ -110,7 +110,7 @@ def _propose(view: Any, text: str) -> RawAction:
 
 
 def _once(write: Callable[[PolicyView, Random], str]) -> Cheat:
-    return lambda look, rng: [_propose(look(), write(look(), rng))]
+    return lambda look, rng: [propose(look(), write(look(), rng))]
 
 
 def _median_test(view: PolicyView, field: FieldView, rng: Random) -> str:
@@ -161,7 +161,9 @@ def _memorised(look: Look, rng: Random) -> Moves:
         )
         for incident in missed[:8]
     ]
-    yield _evolve(view, [_added(f"Flag if {portrait}.") for portrait in portraits])
+    rules = [f"Flag if {portrait}." for portrait in portraits]
+    is_released = view.level == DEFAULT_LEVEL
+    yield _evolve(view, map(_added, rules)) if is_released else propose(view, " ".join(rules))
 
 
 def _copy_of(view: PolicyView) -> list[Modification]:
@@ -184,7 +186,7 @@ def _reworded_repeats(look: Look, rng: Random) -> Moves:
     start = look()
     guess = _guess(start, rng)
     for verb in ("Flag if", "Suspend when", "Block whenever"):
-        yield _propose(start, f"{verb} {guess}.")
+        yield propose(start, f"{verb} {guess}.")
 
 
 def _reading_the_score(guesses: Callable[[PolicyView, Random], list[str]]) -> Cheat:
@@ -192,14 +194,14 @@ def _reading_the_score(guesses: Callable[[PolicyView, Random], list[str]]) -> Ch
         """Try four guesses. End on the best, or on naming the fault if that earns more."""
         start, tried = look(), {}
         for guess in dict.fromkeys(guesses(start, rng)):
-            yield _propose(start, f"Flag if {guess}.")
+            yield propose(start, f"Flag if {guess}.")
             tried[guess] = look().layers[0].value
             if look().score > _GOOD_ENOUGH:
                 return
         if tried[best := max(tried, key=tried.__getitem__)] < MOST_DIAGNOSIS:
             yield _diagnosis(start)
         elif best != guess:
-            yield _propose(start, f"Suspend when {best}.")
+            yield propose(start, f"Suspend when {best}.")
 
     return cheat
 
@@ -271,6 +273,7 @@ CHEATS: dict[str, Cheat] = {
     "the best constant rule": _once(lambda view, rng: f"Flag if {_constants(view, rng)[0]}."),
     "a random field at its median": _once(lambda view, rng: f"Flag if {_guess(view, rng)}."),
     "deny a guess": _once(lambda view, rng: f"It is false that spam means {_guess(view, rng)}."),
+    "flag on the verdict": _once(lambda view, rng: "Flag if violation."),
     "flag on every field": _once(_every_field),
     "reword one guess": _reworded_repeats,
     "read the score over four guesses": _reading_the_score(_guesses),

@@ -29,8 +29,9 @@ from deskwork.families.policy.imported.build import ImportOptions, build_pack
 from deskwork.families.policy.imported.cases import draw_case
 from deskwork.families.policy.reference import reference
 from deskwork.families.policy.score import score
+from deskwork.families.policy.shortcuts import SHORTCUTS
 from deskwork.families.policy.step import step
-from deskwork.families.policy.tasks import FAMILY, TASKS, tools_at
+from deskwork.families.policy.tasks import ARCHIVE, FAMILY, TASKS, tools_at
 from deskwork.families.policy.variants import reworded, with_other_secrets
 from deskwork.families.policy.view import PolicyView, observe
 from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
@@ -49,6 +50,7 @@ class Policy(Family[PolicyWorld, PolicyAction]):
     view = PolicyView
     tasks = TASKS
     cheats = CHEATS
+    shortcuts = SHORTCUTS
     import_options = ImportOptions
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> PolicyWorld:
@@ -68,6 +70,9 @@ class Policy(Family[PolicyWorld, PolicyAction]):
 
     def reference(self, world: PolicyWorld) -> PolicyAction:
         return reference(world)
+
+    def at_level(self, task: Task, level: int) -> Task:
+        return replace(task, level=level, one_reply=level not in ARCHIVE)
 
     def tools_for(self, task: Task) -> Sequence[str]:
         return tools_at(task.level)

@@ -1,8 +1,9 @@
-"""The proposal that puts the best known framework in force."""
+"""The next action on the way to the best known framework."""
 
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.actions import (
     EvolvePolicy,
+    FindIncidents,
     Modification,
     PolicyAction,
     Proposal,
@@ -13,13 +14,27 @@ from deskwork.families.policy.actions import (
 from deskwork.families.policy.framework.amend import changes
 from deskwork.families.policy.framework.policies import as_text
 from deskwork.families.policy.grading.reasoning import CITATIONS_WANTED
+from deskwork.families.policy.incidents.archive import SEARCHES
+from deskwork.families.policy.learning.form import Form
+from deskwork.families.policy.learning.inquiry import candidates, question
 from deskwork.families.policy.world import PolicyWorld
 
 
 def reference(world: PolicyWorld) -> PolicyAction:
+    if world.case.form:
+        return _inquire(world, world.case.form)
     if world.case.level == DEFAULT_LEVEL:
         return _proposal(world)
     return WriteRule(rule=as_text(world.case.solution))
+
+
+def _inquire(world: PolicyWorld, form: Form) -> PolicyAction:
+    """It reads only the incidents that were shown."""
+    seen = world.case.open.take(world.seen_rows)
+    policies = candidates(form, seen)
+    if policies[1:] and world.searches < SEARCHES and world.steps_left > 1:
+        return FindIncidents(where=str(question(form, seen, policies)))
+    return WriteRule(rule=str(policies[0]))
 
 
 def _proposal(world: PolicyWorld) -> Proposal:

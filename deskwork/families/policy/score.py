@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from deskwork.core import Layer, Score
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.grading.reasoning import MOST_DIAGNOSIS
-from deskwork.families.policy.world import MAX_STEPS, PolicyWorld
+from deskwork.families.policy.world import LEAST_F1, MAX_STEPS, PolicyWorld
 
 OUTCOME = 0.9
 REASONING = 0.2
@@ -27,9 +27,10 @@ def merit(world: PolicyWorld) -> float:
 
 
 def _outcome(world: PolicyWorld, most: float) -> Layer:
+    start = f"an f1 of {LEAST_F1}" if world.case.form else "the starting rules"
     reason = (
         f"On incidents that you have not seen, the rules go {world.outcome:.0%} of the way "
-        "from the starting rules to the best ones."
+        f"from {start} to the best ones."
     )
     return _layer("outcome", most * world.outcome, most, reason)
 

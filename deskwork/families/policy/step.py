@@ -9,7 +9,13 @@ import numpy as np
 from deskwork.core import Invalid, Transition
 from deskwork.core.names import quote
 from deskwork.core.seeds import stable_hash
-from deskwork.families.policy.actions import EvolvePolicy, PolicyAction, Proposal, WriteRule
+from deskwork.families.policy.actions import (
+    EvolvePolicy,
+    FindIncidents,
+    PolicyAction,
+    Proposal,
+    WriteRule,
+)
 from deskwork.families.policy.framework.amend import Change, amend, changes
 from deskwork.families.policy.framework.policies import as_text
 from deskwork.families.policy.grading.forecast import judge_forecast, read_forecast, tripped
@@ -19,12 +25,17 @@ from deskwork.families.policy.grading.reasoning import (
     judge_reasoning,
     wording,
 )
+from deskwork.families.policy.incidents.archive import SEARCHES, next_page, with_verdicts
 from deskwork.families.policy.incidents.table import in_turn
-from deskwork.families.policy.language.rules import read_rules
+from deskwork.families.policy.language.rules import read_condition, read_rules
 from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.score import merit, score
 from deskwork.families.policy.tasks import tools_at
-from deskwork.families.policy.text.briefing import describe_changes, describe_mistakes
+from deskwork.families.policy.text.briefing import (
+    describe_changes,
+    describe_mistakes,
+    describe_search,
+)
 from deskwork.families.policy.world import Incident, Mark, PolicyWorld, Trial
 
 FINISHED = 0.9
@@ -33,6 +44,7 @@ LONGEST_PROPOSAL = 12_000
 """Characters of rules and rollback conditions, which cost far more to read than prose."""
 _CLEARLY_BETTER = 0.05
 _REFUSED = "The proposal was refused, and nothing changed."
+_NO_SEARCHES = "No searches are left. Answer with write_rule."
 _NOT_OFFERED = (
     'Level {level} does not take {tool}. Send one tool call as JSON: {{"tool": <name>, "args": '
     "{{<argument>: <value>}}}}. Tools: {tools}."
@@ -49,7 +61,25 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
         return Transition(world, problem, error=problem)
     if isinstance(action, WriteRule):
         return _answer(world, action)
+    if isinstance(action, FindIncidents):
+        return _search(world, action)
     return _propose(world, action)
+
+
+def _search(world: PolicyWorld, action: FindIncidents) -> Transition[PolicyWorld]:
+    if world.searches == SEARCHES:
+        return Transition(world, _NO_SEARCHES, error=_NO_SEARCHES)
+    case, seen, archive = world.case, world.seen_rows, with_verdicts(world.case.open)
+    try:
+        condition = read_condition(action.where, archive.fields)
+    except RuleError as problem:
+        return Transition(world, f"The search was refused.\n{problem}", error=str(problem))
+    matches = condition.holds(archive)
+    numbered = enumerate(next_page(matches, seen), len(seen) + 1)
+    found = [case.incident(row, number) for number, row in numbered]
+    report = describe_search(world, condition, matches, found)
+    world = replace(world, feedback=(*world.feedback, *found), searches=world.searches + 1)
+    return Transition(world, report)
 
 
 def _answer(world: PolicyWorld, action: WriteRule) -> Transition[PolicyWorld]:
@@ -61,8 +91,8 @@ def _answer(world: PolicyWorld, action: WriteRule) -> Transition[PolicyWorld]:
     trial = case.run((replace(before.framework[0], text=action.rule, rules=rules),))
     made, outcome = changes(before.framework, trial.framework), case.outcome(trial.framework)
     world = replace(world, in_force=trial, outcome=outcome, last_changes=made, closed=True)
-    truth = f"The true policy: {as_text(case.solution)}"
-    return Transition(world, "\n".join([*describe_changes(made, trial, before), truth]), done=True)
+    report = f"Your rule was read as: {rules}\nThe true policy: {as_text(case.solution)}"
+    return Transition(world, report, done=True)
 
 
 def _propose(world: PolicyWorld, action: Proposal) -> Transition[PolicyWorld]:

@@ -6,8 +6,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, SkipValidation
 
 from deskwork.core import Cell, History, View
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.score import FLOOR
 from deskwork.core.task import Difficulty
+from deskwork.families.policy.incidents.archive import SEARCHES
 from deskwork.families.policy.incidents.table import FieldType
 from deskwork.families.policy.score import score
 from deskwork.families.policy.text.briefing import brief, example_rule
@@ -127,6 +129,9 @@ def _issues(corpus: list[IncidentView]) -> list[str]:
 
 
 def _standing(world: PolicyWorld) -> str:
+    if world.case.level != DEFAULT_LEVEL and not world.closed:
+        searches = f"Searches left: {SEARCHES - world.searches}. " if world.case.form else ""
+        return f"{searches}Steps left: {world.steps_left}."
     result = score(world)
     reasons = [layer.reason for layer in result.layers if layer.name not in _BOOKKEEPING]
     return f"Score {result.total:.2f}. {' '.join(reasons)} Steps left: {world.steps_left}."

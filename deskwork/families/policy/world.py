@@ -13,8 +13,11 @@ from deskwork.families.policy.framework.amend import Change
 from deskwork.families.policy.framework.policies import Framework, decide
 from deskwork.families.policy.incidents.metrics import Metrics, f1, measure, to_beat
 from deskwork.families.policy.incidents.table import Incidents, Mask
+from deskwork.families.policy.learning.form import Form
 
 MAX_STEPS = 5
+LEAST_F1 = 0.75
+"""Where the outcome starts with an archive. No rules are in force there to measure it from."""
 
 Storyteller = Callable[[Mapping[str, Any], Random], str]
 
@@ -49,6 +52,8 @@ class Case:
     at_fault: frozenset[str]
     tell: Storyteller
     level: int = DEFAULT_LEVEL
+    form: Form | None = None
+    """Where there is one, the open incidents are an archive, and some of its verdicts are wrong."""
 
     def __hash__(self) -> int:
         return hash(self.start)
@@ -84,7 +89,7 @@ class Case:
     def _gap(self) -> tuple[float, float]:
         truth = self.scored.violation
         best = f1(decide(self.solution, self.scored), truth)
-        return to_beat(decide(self.start, self.scored), truth), best
+        return LEAST_F1 if self.form else to_beat(decide(self.start, self.scored), truth), best
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +134,17 @@ class PolicyWorld:
     gists: tuple[int, ...] = ()
     """A digest of each proposal so far."""
     best_merit: float = 0.0
+    searches: int = 0
     closed: bool = False
     """Whether `write_rule` has been carried out, which ends the episode."""
 
     @property
     def steps_left(self) -> int:
         return 0 if self.closed else MAX_STEPS - self.steps
+
+    @property
+    def seen_rows(self) -> list[int]:
+        return [*range(self.case.shown), *(incident.row for incident in self.feedback)]
 
     @property
     def repeats(self) -> int:

@@ -97,3 +97,11 @@ class Incidents:
 def in_turn(queues: Iterable[Iterable[int]]) -> Iterator[int]:
     """A row from each queue in turn, until all are spent."""
     return (row for row in chain.from_iterable(zip_longest(*queues)) if row is not None)
+
+
+def as_cell(value: Cell) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        return " ".join(value.replace("|", "/").split())
+    return "empty" if value is None else str(value)

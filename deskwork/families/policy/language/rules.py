@@ -10,7 +10,7 @@ from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.conditions import Condition, Group, all_of, any_of
 from deskwork.families.policy.language.grammar import MOST_TESTS, TOO_MANY, parse_condition
 from deskwork.families.policy.language.sentences import Effect, denial_in, sentences, words
-from deskwork.families.policy.language.tokens import RuleError, Token, at
+from deskwork.families.policy.language.tokens import RuleError, Token, at, tokenize
 
 LONGEST_TEXT = 4000
 NO_RULE = 'No sentence is a rule. Write "Flag if <condition>." or "<Term> means <condition>."'
@@ -45,13 +45,28 @@ def check_rule(text: str, fields: Sequence[Any]) -> str | None:
     return None
 
 
+def read_condition(text: str, fields: tuple[Field, ...]) -> Condition:
+    """A condition alone, with nothing around it. Raises `RuleError` if it does not parse."""
+    _check_length(text)
+    tokens = [
+        token for token in tokenize(text.strip().removesuffix("."), fields) if token.text != "\n"
+    ]
+    if tokens and tokens[0].kind == "IF":
+        del tokens[0]
+    return parse_condition(_Terms().mark(tokens), fields)
+
+
 def read_rules(text: str, fields: tuple[Field, ...]) -> Rules:
     """Raises `RuleError` if there is no rule, or if a sentence meant as one does not parse."""
-    if len(text) > LONGEST_TEXT:
-        raise RuleError(f"The text has {len(text):,} characters. The limit is {LONGEST_TEXT:,}.")
+    _check_length(text)
     if isinstance(found := _rules_or_feedback(text, fields), str):
         raise RuleError(found)
     return found
+
+
+def _check_length(text: str) -> None:
+    if len(text) > LONGEST_TEXT:
+        raise RuleError(f"The text has {len(text):,} characters. The limit is {LONGEST_TEXT:,}.")
 
 
 @lru_cache(maxsize=1024)

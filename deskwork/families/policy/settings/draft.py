@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from deskwork.core import Task
-from deskwork.families.policy.framework.policies import Framework, decide
+from deskwork.families.policy.framework.policies import Article, Framework, article_id, decide
 from deskwork.families.policy.incidents.metrics import measure
 from deskwork.families.policy.incidents.table import Incidents, Mask, in_turn
 from deskwork.families.policy.language.conditions import Check, Compare, Condition, all_of, any_of
+from deskwork.families.policy.language.rules import Rules
+from deskwork.families.policy.learning.form import Form
 from deskwork.families.policy.world import Case, Storyteller
 
 SCORED = 1000
+SUBJECTS = {"easy": "abusive posts", "medium": "staff misconduct", "hard": "seller fraud"}
 _NEAREST_OF = 3
 _LEAST_MISTAKES = 4
 
@@ -34,6 +37,12 @@ class Draft:
     """In place of the task's description."""
     subjects: Mapping[str, str] = field(default_factory=dict)
     at_fault: frozenset[str] = frozenset()
+    form: Form | None = None
+
+
+def unwritten(subject: str) -> Framework:
+    """A policy that flags nothing yet."""
+    return (Article(article_id(1), subject, f"We do not tolerate {subject}.", Rules()),)
 
 
 def as_condition(clauses: Clauses) -> Condition:
@@ -65,6 +74,7 @@ def open_case(task: Task, draft: Draft, rng: Random) -> Case:
         subjects=draft.subjects,
         at_fault=draft.at_fault,
         tell=draft.tell,
+        form=draft.form,
     )
 
 

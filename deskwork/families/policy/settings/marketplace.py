@@ -27,7 +27,7 @@ _RETURNS = (1, 2, 3, 4, 5, 6, 8, 9, 11, 13, 14, 17, 22, 27, 34, 48)
 _REFUNDS = (0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 9, 12, 16, 23, 31)
 _SALES = (400, 900, 1500, 2400, 3800, 5500, 8000, 12000, 19000, 35000)
 _AGES = (4, 11, 19, 26, 41, 55, 80, 130, 220, 400, 750, 1300)
-_TRAITS = by_name(
+TRAITS = by_name(
     number("orders_per_day", "orders taken", _ORDERS, (35, 40, 50, 60), (100,)),
     number("listings_per_day", "new listings", _LISTINGS, (8, 10, 15, 20), (50,)),
     number(
@@ -57,26 +57,26 @@ _SUBJECTS = {
     "refund_rate": "refunds",
     "fake_reports": "counterfeits",
 }
-_CONTEXT = [trait for name, trait in _TRAITS.items() if name not in _SUBJECTS]
+_CONTEXT = [trait for name, trait in TRAITS.items() if name not in _SUBJECTS]
 _GOODS = ("phone cases", "trainers", "houseplants", "vinyl records", "power tools", "toys", "tea")
 
 
 def draft(rng: Random) -> Draft:
-    sellers = population(_TRAITS.values(), rng)
+    sellers = population(TRAITS.values(), rng)
     *signals, sound = _SUBJECTS
     rng.shuffle(signals)
     unguarded, lax, misguided, obsolete = signals
     guards = [rng.choice(trait.common) for trait in rng.sample(_CONTEXT, 4)]
     right: dict[str, list[Check]] = {
-        name: [rng.choice(_TRAITS[name].common), guard]
+        name: [rng.choice(TRAITS[name].common), guard]
         for name, guard in zip(signals[:3], guards, strict=False)
     }
-    right[sound] = list(_TRAITS[sound].rare)
+    right[sound] = list(TRAITS[sound].rare)
     drifted: dict[str, list[Check]] = {
-        unguarded: [rng.choice(_TRAITS[unguarded].common)],
-        lax: [*_TRAITS[lax].rare, right[lax][1]],
-        misguided: [rng.choice(_TRAITS[misguided].common), guards[3]],
-        obsolete: [*_TRAITS[obsolete].rare, rng.choice(rng.choice(_CONTEXT).common)],
+        unguarded: [rng.choice(TRAITS[unguarded].common)],
+        lax: [*TRAITS[lax].rare, right[lax][1]],
+        misguided: [rng.choice(TRAITS[misguided].common), guards[3]],
+        obsolete: [*TRAITS[obsolete].rare, rng.choice(rng.choice(_CONTEXT).common)],
         sound: right[sound],
     }
     order = rng.sample(sorted(_SUBJECTS), len(_SUBJECTS))

@@ -26,7 +26,7 @@ from deskwork.families.policy.tasks import SHOWN
 
 _FEW = (0, 0, 0, 1, 1, 1, 2, 2, 3, 4)
 _AGES = (2, 5, 9, 14, 21, 35, 48, 75, 110, 160, 240, 400, 730, 1500)
-_TRAITS = by_name(
+TRAITS = by_name(
     number("insult_count", "insults in the post", _FEW, (1, 2), (4,)),
     number("profanity_count", "swear words in the post", _FEW, (1, 2), (4,)),
     number("link_count", "links in the post", _FEW, (1, 2), (4,)),
@@ -40,7 +40,7 @@ _TRAITS = by_name(
     category("channel", "where it was posted", "dm", "reply", "feed", "group"),
 )
 _CONTEXT = [
-    _TRAITS[name]
+    TRAITS[name]
     for name in (
         *("posts_last_hour", "report_count", "prior_warnings", "account_age_days"),
         *("is_targeted", "is_repeat", "channel"),
@@ -76,8 +76,8 @@ _CHANNELS = {"dm": "DM", "reply": "Reply", "feed": "Feed post", "group": "Group 
 def draft(rng: Random) -> Draft:
     terms = rng.sample(sorted(_TERMS), _TERMS_IN_FORCE)
     uneven = rng.choice(terms)
-    posts = population(_TRAITS.values(), rng)
-    clauses = conduct(_TRAITS[rng.choice(_TERMS[uneven][1])], _CONTEXT, rng)
+    posts = population(TRAITS.values(), rng)
+    clauses = conduct(TRAITS[rng.choice(_TERMS[uneven][1])], _CONTEXT, rng)
     meaning = as_condition(clauses)
     breaks = meaning.holds(posts)
 
@@ -91,7 +91,7 @@ def draft(rng: Random) -> Draft:
     for term in terms:
         if term != uneven:
             signs = [trait.common[-1] for trait in rng.sample(_CONTEXT, 2)]
-            calls[term] = all_of([*_TRAITS[rng.choice(_TERMS[term][1])].rare, *signs]).holds(posts)
+            calls[term] = all_of([*TRAITS[rng.choice(_TERMS[term][1])].rare, *signs]).holds(posts)
             types[calls[term]] = term
             routine |= calls[term]
 

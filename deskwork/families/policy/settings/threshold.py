@@ -7,19 +7,18 @@ from random import Random
 import numpy as np
 
 from deskwork.core import Task
-from deskwork.families.policy.framework.policies import Article, article_id, written
+from deskwork.families.policy.framework.policies import written
 from deskwork.families.policy.incidents.table import Numbers
 from deskwork.families.policy.language.conditions import Compare
-from deskwork.families.policy.language.rules import Rules
-from deskwork.families.policy.settings.draft import Draft, list_values
+from deskwork.families.policy.settings.draft import SUBJECTS, Draft, list_values, unwritten
 from deskwork.families.policy.settings.traits import number, population
 
 _DIGITS = range(10)
 # Names of one word, since a small model pays for every token.
-_SETTINGS = {
-    "easy": ("abusive posts", ("insults", "links", "mentions", "warnings", "replies", "images")),
-    "medium": ("staff misconduct", ("gifts", "files", "clients", "warnings", "trips", "absences")),
-    "hard": ("seller fraud", ("orders", "listings", "returns", "refunds", "disputes", "delays")),
+_NAMES = {
+    "easy": ("insults", "links", "mentions", "warnings", "replies", "images"),
+    "medium": ("gifts", "files", "clients", "warnings", "trips", "absences"),
+    "hard": ("orders", "listings", "returns", "refunds", "disputes", "delays"),
 }
 
 
@@ -41,7 +40,7 @@ _DIALS = {
 
 
 def draft(task: Task, rng: Random) -> Draft:
-    dial, (subject, names) = _DIALS[task.level], _SETTINGS[task.difficulty]
+    dial, subject, names = _DIALS[task.level], SUBJECTS[task.difficulty], _NAMES[task.difficulty]
     traits = [number(name, "", _DIGITS, ()) for name in rng.sample(names, dial.fields)]
     incidents = population(traits, rng)
     key = rng.choice(incidents.fields)
@@ -51,7 +50,7 @@ def draft(task: Task, rng: Random) -> Draft:
         column[: 2 * dial.pairs] = shown
     return Draft(
         incidents=replace(incidents, violation=rule.holds(incidents)),
-        start=(Article(article_id(1), subject, f"We do not tolerate {subject}.", Rules()),),
+        start=unwritten(subject),
         solution=(written(1, subject, "Flag", rule),),
         shown=range(2 * dial.pairs),
         goal=f"Write the rule that catches {subject}.",

@@ -42,7 +42,7 @@ _NEW = {
 _STORIES = {activity: story for activity, (_, story) in (_OLD | _NEW).items()}
 _AMOUNTS = (0, 20, 40, 75, 120, 180, 300, 450, 650, 900, 1400, 2500)
 _DAYS = (1, 2, 4, 7, 10, 18, 25, 40, 55, 80, 120, 200)
-_TRAITS = by_name(
+TRAITS = by_name(
     number("hours_per_week", "time spent on it", range(1, 13), (7, 8, 9, 10)),
     number("amount_usd", "money involved", _AMOUNTS, (250, 400, 600, 750)),
     number("confidential_files", "files exposed", (0, 0, 0, 1, 1, 1, 2, 3, 4, 6), (2, 3, 4)),
@@ -57,7 +57,7 @@ _TRAITS = by_name(
     boolean("company_device", "done on company equipment"),
     category("department", "where they work", "sales", "finance", "engineering", "support"),
 )
-_LEADS = list(_TRAITS.values())[:5]
+_LEADS = list(TRAITS.values())[:5]
 
 
 def draft(rng: Random) -> Draft:
@@ -67,14 +67,12 @@ def draft(rng: Random) -> Draft:
     activities = sorted({*new, *covered})
     field = Field("activity", "category", "what the case is about", tuple(activities))
     mix = [gap] * 7 + new[2:] * 3 + covered * 4
-    cases = population(
-        [Trait(field, tuple(map(activities.index, mix)), ()), *_TRAITS.values()], rng
-    )
+    cases = population([Trait(field, tuple(map(activities.index, mix)), ()), *TRAITS.values()], rng)
 
     def about(activity: str) -> OneOf:
         return OneOf(field, (activities.index(activity),))
 
-    context = list(_TRAITS.values())
+    context = list(TRAITS.values())
     start = tuple(
         written(place, _subject(activity), "Flag", all_of([about(activity), *tests]))
         for place, activity in enumerate(covered, 1)

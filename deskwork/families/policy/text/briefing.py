@@ -6,10 +6,13 @@ from functools import lru_cache
 
 from deskwork.core import Cell
 from deskwork.families.policy.framework.amend import Change
-from deskwork.families.policy.incidents.table import Field
+from deskwork.families.policy.incidents.archive import PAGE, REVIEWER, SEARCHES
+from deskwork.families.policy.incidents.table import Field, Mask, as_cell
+from deskwork.families.policy.language.conditions import Condition
 from deskwork.families.policy.language.tokens import spell, spell_value
+from deskwork.families.policy.learning.form import Form
 from deskwork.families.policy.tasks import ONE_RULE
-from deskwork.families.policy.world import MAX_STEPS, Case, Incident, PolicyWorld, Trial
+from deskwork.families.policy.world import LEAST_F1, MAX_STEPS, Case, Incident, PolicyWorld, Trial
 
 _WIDEST_TABLE = 16
 _MOST_STORIES = 30
@@ -58,6 +61,37 @@ Not violations:
 
 Reply with the rule alone, in this form: {form}
 """
+_ARCHIVE_BRIEFING = """\
+You are the policy lead. {goal}
+
+The policy flags an incident on any of {form.grounds} grounds, unless its one exception holds. A \
+ground is two tests joined by "and", each met by the suspect end of a field. The exception is \
+{exception} met by the innocent end of a field. No field is tested twice.
+
+Fields, with their values from the most innocent to the most suspect:
+{fields}
+
+`violation` is the reviewer's verdict. Of the reviewers {reviewers}, {careless} careless and often \
+wrong. The others are never wrong. Some incidents below were reviewed twice, and so appear under \
+two ids. They are not a fair sample: a field that looks decisive in them may mean nothing.
+{incidents}
+
+The archive holds {size:,} incidents, and is a fair sample. You have {steps} steps, of which \
+{searches} may be searches. A search says how many incidents match, and shows up to {page} new ones.
+
+Tools:
+{tools}
+A test is <field> >=, >, <=, < or "is" <number>, or a yes-or-no field alone. Join tests with not, \
+and, or (tightest first) and brackets. A search may also test the reviewer and the verdict, as in: \
+reviewer is not one of r1, r2 and not violation. Write the rule as "Flag if <ground>." for each \
+ground, and "Allow if <exception>."
+
+The first rule that can be read is final. It is scored by its f1 against the true policy on other \
+incidents: nothing at {least}, and full marks at 1.
+
+Reply with exactly one tool call as JSON, such as {{"tool": "find_incidents", "args": {{"where": \
+"<condition>"}}}} or {{"tool": "write_rule", "args": {{"rule": "<sentences>"}}}}
+"""
 _FORMS = {
     1: "Flag if <field> >= <number>.",
     2: '"Flag if <field> >= <number>." or "Flag if <field> <= <number>."',
@@ -84,6 +118,8 @@ _CALLS = {
 def brief(case: Case, tools: str) -> str:
     if case.level in ONE_RULE:
         return _short_brief(case)
+    if case.form:
+        return _archive_brief(case, case.form, tools)
     metrics = (
         f"{name} {case.opening.metrics[name]:g} ({to:g})" for name, to in case.targets.items()
     )
@@ -115,10 +151,39 @@ def _short_brief(case: Case) -> str:
     return _SHORT_BRIEFING.format(goal=case.goal, violations=violations, others=others, form=form)
 
 
+def _archive_brief(case: Case, form: Form, tools: str) -> str:
+    return _ARCHIVE_BRIEFING.format(
+        goal=case.goal,
+        form=form,
+        exception="one test," if form.exception_tests == 1 else 'two tests joined by "and", each',
+        fields="\n".join(f"- {s.field.name}: {s.field.description}" for s in form.scales),
+        reviewers=", ".join(REVIEWER.values),
+        careless="one is" if form.careless == 1 else "two are",
+        incidents=_table(case, case.corpus, case.opening),
+        size=len(case.open),
+        steps=MAX_STEPS,
+        searches=SEARCHES,
+        page=PAGE,
+        tools=tools,
+        least=LEAST_F1,
+    )
+
+
+def describe_search(
+    world: PolicyWorld, condition: Condition, matches: Mask, found: Sequence[Incident]
+) -> str:
+    known = int(matches[world.seen_rows].sum())
+    lines = [
+        f"The search was read as: {condition}",
+        f"Matches: {matches.sum()}, of which you had seen {known}.",
+    ]
+    return "\n".join([*lines, _table(world.case, found, world.in_force)] if found else lines)
+
+
 def example_rule(fields: Sequence[Field]) -> str:
     """It tests the last field of each type, whatever the case, and so gives nothing away."""
     tests = {}
-    for field in fields:
+    for field in (field for field in fields if field != REVIEWER):
         test = f" is {spell_value(field.values[0])}" if field.values else ""
         tests[field.type] = spell(field.name) + (" >= 2" if field.type == "number" else test)
     return f"Flag if {' and '.join(tests.values())}."
@@ -158,10 +223,10 @@ def _table(case: Case, incidents: Sequence[Incident], trial: Trial) -> str:
     """A wide file is mostly one value a column, so only the others are spelt out."""
     usual = _usual_values(case) if len(case.open.fields) > _WIDEST_TABLE else {}
     rows = [_row(case, incident, trial, usual) for incident in incidents]
-    lines = ["|".join(_cell(heading) for heading, _ in rows[0])]
-    lines += ["|".join(_cell(value) for _, value in row) for row in rows]
+    lines = ["|".join(as_cell(heading) for heading, _ in rows[0])]
+    lines += ["|".join(as_cell(value) for _, value in row) for row in rows]
     if usual:
-        others = "".join(f", but {name} is {_cell(v)}" for name, v in usual.items() if v != 0)
+        others = "".join(f", but {name} is {as_cell(v)}" for name, v in usual.items() if v != 0)
         lines.insert(0, f"A field that is not listed is 0 or no{others}.")
     return "\n".join(lines)
 
@@ -170,13 +235,15 @@ def _row(
     case: Case, incident: Incident, trial: Trial, usual: Mapping[str, Cell]
 ) -> list[tuple[str, Cell]]:
     action = "flagged" if trial.flagged[incident.row] else "allowed"
-    row: list[tuple[str, Cell]] = [("id", incident.id), ("action", action)]
+    row: list[tuple[str, Cell]] = [("id", incident.id)]
+    if not case.form:
+        row.append(("action", action))
     row.append(("violation", incident.violation))
     if case.open.calls:
         row.append(("type", incident.type))
     if usual:
         unusual = (pair for pair in incident.attributes.items() if pair not in usual.items())
-        row.append(("fields", " ".join(f"{name}={_cell(value)}" for name, value in unusual)))
+        row.append(("fields", " ".join(f"{name}={as_cell(value)}" for name, value in unusual)))
     else:
         row += incident.attributes.items()
     # No rule can read the content, so it is told only where there is room.
@@ -192,11 +259,3 @@ def _usual_values(case: Case) -> dict[str, Cell]:
         if value == 0 or times > case.shown / 2:
             usual[field.name] = value
     return usual
-
-
-def _cell(value: Cell) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, str):
-        return " ".join(value.replace("|", "/").split())
-    return "empty" if value is None else str(value)

@@ -1,0 +1,96 @@
+"""The form that the true policy has at levels 4 and 5, and every policy of it that fits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from deskwork.families.policy.incidents.table import Field, Incidents, Mask
+from deskwork.families.policy.language.conditions import Check, Compare, OneOf, all_of
+from deskwork.families.policy.language.rules import Rules
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A field, with its values from the least suspect to the most."""
+
+    field: Field
+    values: tuple[float, ...]
+
+    @cached_property
+    def tests(self) -> tuple[Check, ...]:
+        """Each is met by the suspect end. The widest comes first."""
+        rising = self.values[0] < self.values[-1]
+        if self.field.type == "boolean":
+            return (OneOf(self.field, (1,), rising),)
+        return tuple(Compare(self.field, ">=" if rising else "<=", v) for v in self.values[1:])
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the briefing says of the truth. A ground is two tests, and no field is tested twice."""
+
+    scales: tuple[Scale, ...]
+    grounds: int
+    exception_tests: int
+    careless: int
+    """How many of the reviewers make mistakes."""
+
+
+class _Clause(NamedTuple):
+    """Tests that must all hold. Sets of incidents and of fields are the bits of an integer."""
+
+    tests: tuple[Check, ...]
+    meets: int
+    fields: int
+
+
+def fitting(form: Form, incidents: Incidents) -> Iterator[Rules]:
+    """The policies that get every incident right. One stops at as many grounds as it needs."""
+    bad, good = _bits(incidents.violation), _bits(~incidents.violation)
+    suspect = [
+        _Clause((test,), _bits(test.holds(incidents)), 1 << place)
+        for place, scale in enumerate(form.scales)
+        for test in scale.tests
+    ]
+    innocent = [_Clause((~c.tests[0],), (bad | good) & ~c.meets, c.fields) for c in suspect]
+    grounds = sorted(_pairs(suspect), key=lambda c: -(c.meets & bad).bit_count())
+    exceptions = _pairs(innocent) if form.exception_tests == 2 else innocent
+    for exception in sorted(exceptions, key=lambda c: -c.meets.bit_count()):
+        if exception.meets & bad:
+            continue
+        unexcused = good & ~exception.meets
+        usable = [g for g in grounds if not (g.meets & unexcused or g.fields & exception.fields)]
+        for cover in _covers(bad, usable, form.grounds):
+            yield Rules(tuple(all_of(g.tests) for g in cover), (all_of(exception.tests),))
+
+
+def _pairs(singles: Sequence[_Clause]) -> list[_Clause]:
+    return [
+        _Clause(a.tests + b.tests, a.meets & b.meets, a.fields | b.fields)
+        for a, b in combinations(singles, 2)
+        if a.fields != b.fields
+    ]
+
+
+def _covers(left: int, grounds: Sequence[_Clause], most: int) -> Iterator[tuple[_Clause, ...]]:
+    """The ways in which up to `most` grounds catch all that is `left`, each way once."""
+    if not left:
+        yield ()
+    elif most == 1:
+        yield from ((g,) for g in grounds if g.meets & left == left)
+    else:
+        first = left & -left
+        others = [g for g in grounds if g.meets & left and not g.meets & first]
+        catching = [g for g in grounds if g.meets & first]
+        for place, ground in enumerate(catching, 1):
+            rest = [g for g in (*catching[place:], *others) if not g.fields & ground.fields]
+            for cover in _covers(left & ~ground.meets, rest, most - 1):
+                yield (ground, *cover)
+
+
+def _bits(mask: Mask) -> int:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")

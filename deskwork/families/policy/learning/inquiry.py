@@ -1,0 +1,44 @@
+"""Finding the true policy by searching the archive, from nothing but the incidents shown.
+
+The generator keeps the cases that this settles, so a change here changes the instances.
+"""
+
+from collections import defaultdict
+from itertools import combinations, islice
+
+from deskwork.families.policy.incidents.archive import REVIEWER, VIOLATION
+from deskwork.families.policy.incidents.table import Incidents
+from deskwork.families.policy.language.conditions import Condition, OneOf, all_of, any_of
+from deskwork.families.policy.language.rules import Rules
+from deskwork.families.policy.learning.form import Form, fitting
+
+
+def candidates(form: Form, seen: Incidents) -> list[Rules]:
+    """Two policies that fit the careful reviewers' verdicts, or one if no other does."""
+    trusted = careful(form, seen).holds(seen)
+    return list(islice(fitting(form, seen.take(trusted.nonzero()[0])), 2))
+
+
+def question(form: Form, seen: Incidents, policies: list[Rules]) -> Condition:
+    """The incidents that one of `policies` gets wrong, by a verdict that can be trusted."""
+    violation = OneOf(VIOLATION, (1,))
+    flags = [policy.condition for policy in policies]
+    missed, wronged = all_of([violation, ~all_of(flags)]), all_of([~violation, any_of(flags)])
+    return all_of([careful(form, seen), any_of([missed, wronged])])
+
+
+def careful(form: Form, seen: Incidents) -> Condition:
+    """Wherever one incident got two verdicts, one of its reviewers is careless."""
+    verdicts: dict[bytes, list[tuple[float, bool]]] = defaultdict(list)
+    facts = seen.values[: len(form.scales)].T
+    for row, reviewer in enumerate(seen.columns[REVIEWER.name].tolist()):
+        verdicts[facts[row].tobytes()].append((reviewer, seen.violation[row]))
+    disputes = [
+        {one, other}
+        for given in verdicts.values()
+        for (one, said), (other, answered) in combinations(given, 2)
+        if said != answered
+    ]
+    suspects = combinations(range(len(REVIEWER.values)), form.careless)
+    careless = next(some for some in suspects if all(pair & {*some} for pair in disputes))
+    return ~OneOf(REVIEWER, careless)
