@@ -13,8 +13,8 @@ TASKS = ("task_easy", "task_medium", "task_hard")
 
 
 def test_the_audit_passes_at_the_other_levels():
-    report = audit(Policy(), episodes=3, level="1-2", hunt=False)
-    assert {finding.status for finding in report.findings} == {"passed"}
+    report = audit(Policy(), episodes=3, level="1-2,4-5", hunt=False)
+    assert [f.rule for f in report.findings if f.status != "passed" and "hunt" not in f.rule] == []
 
 
 def rules_that_fit(text):
