@@ -5,7 +5,7 @@ from random import Random
 
 from deskwork.core import Task
 from deskwork.families.policy.framework.policies import decide
-from deskwork.families.policy.incidents.archive import SEARCHES, next_page, with_verdicts
+from deskwork.families.policy.incidents.archive import SEARCHES, next_page
 from deskwork.families.policy.learning.inquiry import candidates, question
 from deskwork.families.policy.settings import marketplace, moderation, review, threshold, workplace
 from deskwork.families.policy.settings.draft import Draft, open_case
@@ -40,11 +40,11 @@ def _can_be_settled(case: Case) -> bool:
     """Whether the reference's searches leave the true policy as the only one that fits."""
     if not (form := case.form):
         return True
-    rows, archive = list(range(case.shown)), with_verdicts(case.open)
+    rows = list(range(case.shown))
     for searches_left in range(SEARCHES, -1, -1):
         seen = case.open.take(rows)
         policies = candidates(form, seen)
         if len(policies) == 1 or not searches_left:
             break
-        rows += next_page(question(form, seen, policies).holds(archive), rows)
+        rows += next_page(question(form, seen, policies).holds(case.open), rows)
     return len(policies) == 1 and len(policies[0].flag) == form.grounds

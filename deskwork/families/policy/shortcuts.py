@@ -39,8 +39,8 @@ def _fitting_what_is_shown(clauses: int, tests: int) -> Cheat:
 
 def _trusting_every_verdict(look: Look, rng: Random) -> Moves:
     if look().level in ARCHIVE:
-        for search in range(SEARCHES):
-            yield FindIncidents(where="not violation" if search % 2 else "violation")
+        for _ in range(SEARCHES):
+            yield FindIncidents(where="true")
         yield WriteRule(rule=_fitted(look(), 3, 3))
 
 

@@ -25,7 +25,7 @@ from deskwork.families.policy.grading.reasoning import (
     judge_reasoning,
     wording,
 )
-from deskwork.families.policy.incidents.archive import SEARCHES, next_page, with_verdicts
+from deskwork.families.policy.incidents.archive import SEARCHES, next_page
 from deskwork.families.policy.incidents.table import in_turn
 from deskwork.families.policy.language.rules import read_condition, read_rules
 from deskwork.families.policy.language.tokens import RuleError
@@ -69,7 +69,7 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
 def _search(world: PolicyWorld, action: FindIncidents) -> Transition[PolicyWorld]:
     if world.searches == SEARCHES:
         return Transition(world, _NO_SEARCHES, error=_NO_SEARCHES)
-    case, seen, archive = world.case, world.seen_rows, with_verdicts(world.case.open)
+    case, seen, archive = world.case, world.seen_rows, world.case.open
     try:
         condition = read_condition(action.where, archive.fields)
     except RuleError as problem:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, islice
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -57,15 +58,23 @@ def fitting(form: Form, incidents: Incidents) -> Iterator[Rules]:
         for test in scale.tests
     ]
     innocent = [_Clause((~c.tests[0],), (bad | good) & ~c.meets, c.fields) for c in suspect]
-    grounds = sorted(_pairs(suspect), key=lambda c: -(c.meets & bad).bit_count())
+    grounds = _pairs(suspect)
     exceptions = _pairs(innocent) if form.exception_tests == 2 else innocent
-    for exception in sorted(exceptions, key=lambda c: -c.meets.bit_count()):
-        if exception.meets & bad:
-            continue
+    rng = Random(0)
+
+    def fitting_with(exception: _Clause) -> Iterator[Rules]:
         unexcused = good & ~exception.meets
         usable = [g for g in grounds if not (g.meets & unexcused or g.fields & exception.fields)]
+        # In another order for each exception, so that the first few policies differ widely.
+        rng.shuffle(usable)
         for cover in _covers(bad, usable, form.grounds):
             yield Rules(tuple(all_of(g.tests) for g in cover), (all_of(exception.tests),))
+
+    queues = [fitting_with(exception) for exception in exceptions if not exception.meets & bad]
+    rng.shuffle(queues)
+    for queue in queues:
+        yield from islice(queue, 1)
+    yield from chain(*queues)
 
 
 def _pairs(singles: Sequence[_Clause]) -> list[_Clause]:

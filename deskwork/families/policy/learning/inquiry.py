@@ -6,25 +6,25 @@ The generator keeps the cases that this settles, so a change here changes the in
 from collections import defaultdict
 from itertools import combinations, islice
 
-from deskwork.families.policy.incidents.archive import REVIEWER, VIOLATION
+from deskwork.families.policy.incidents.archive import REVIEWER
 from deskwork.families.policy.incidents.table import Incidents
 from deskwork.families.policy.language.conditions import Condition, OneOf, all_of, any_of
 from deskwork.families.policy.language.rules import Rules
 from deskwork.families.policy.learning.form import Form, fitting
 
+_COMPARED = 5
+
 
 def candidates(form: Form, seen: Incidents) -> list[Rules]:
-    """Two policies that fit the careful reviewers' verdicts, or one if no other does."""
+    """A few policies that fit the careful reviewers' verdicts, or one if no other does."""
     trusted = careful(form, seen).holds(seen)
-    return list(islice(fitting(form, seen.take(trusted.nonzero()[0])), 2))
+    return list(islice(fitting(form, seen.take(trusted.nonzero()[0])), _COMPARED))
 
 
 def question(form: Form, seen: Incidents, policies: list[Rules]) -> Condition:
-    """The incidents that one of `policies` gets wrong, by a verdict that can be trusted."""
-    violation = OneOf(VIOLATION, (1,))
+    """The incidents on which `policies` disagree, and whose verdict can be trusted."""
     flags = [policy.condition for policy in policies]
-    missed, wronged = all_of([violation, ~all_of(flags)]), all_of([~violation, any_of(flags)])
-    return all_of([careful(form, seen), any_of([missed, wronged])])
+    return all_of([careful(form, seen), any_of(flags), ~all_of(flags)])
 
 
 def careful(form: Form, seen: Incidents) -> Condition:

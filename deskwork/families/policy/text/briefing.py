@@ -82,8 +82,8 @@ The archive holds {size:,} incidents, and is a fair sample. You have {steps} ste
 Tools:
 {tools}
 A test is <field> >=, >, <=, < or "is" <number>, or a yes-or-no field alone. Join tests with not, \
-and, or (tightest first) and brackets. A search may also test the reviewer and the verdict, as in: \
-reviewer is not one of r1, r2 and not violation. Write the rule as "Flag if <ground>." for each \
+and, or (tightest first) and brackets. A search cannot test the verdict, but it can test the \
+reviewer, as in: reviewer is not one of r1, r2. Write the rule as "Flag if <ground>." for each \
 ground, and "Allow if <exception>."
 
 The first rule that can be read is final. It is scored by its f1 against the true policy on other \
