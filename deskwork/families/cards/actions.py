@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from deskwork.core import Action, Name, Query
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.names import find_name
+from deskwork.families.cards.terms.customer import FACTS, Topic
 from deskwork.families.cards.terms.knowledge import NO_HOUSING_OPTION
 
 _MOST_DOLLARS = 10**15
@@ -40,6 +41,10 @@ def _one_or_many(value: object) -> object:
 def _none_in_words(value: object) -> object:
     is_none = isinstance(value, str) and find_name(value, ("", *NO_HOUSING_OPTION)) is not None
     return None if is_none else value
+
+
+def _any_spelling(topic: object) -> object:
+    return (isinstance(topic, str) and find_name(topic, FACTS)) or topic
 
 
 Dollars = Annotated[float, BeforeValidator(_dollars, json_schema_input_type=float | str)]
@@ -80,10 +85,26 @@ class ChooseCard(Action):
     card: Name
 
 
-CardsAction = SearchCards | GetCard | SubmitRecommendation | ChooseCard
+class AskCustomer(Action):
+    """Ask about spending, habits (housing, services, travel) or history (credit, cards held)."""
+
+    action_type: Literal["ask_customer"] = "ask_customer"
+    topic: Annotated[Topic, BeforeValidator(_any_spelling)]
+
+
+class LookUpIssuer(Action):
+    """An issuer's cards with all their terms, its rules, its points and its housing options."""
+
+    action_type: Literal["look_up_issuer"] = "look_up_issuer"
+    issuer: Name
+
+
+CardsAction = SearchCards | GetCard | SubmitRecommendation | ChooseCard | AskCustomer | LookUpIssuer
 
 
 def tools_at(level: int) -> tuple[str, ...]:
     if level < DEFAULT_LEVEL:
         return ("choose_card",)
+    if level > DEFAULT_LEVEL:
+        return ("ask_customer", "look_up_issuer", "submit_recommendation")
     return ("search_cards", "get_card", "submit_recommendation")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from deskwork.core import Cheat, RawAction
 from deskwork.core.task import Difficulty
-from deskwork.families.cards.actions import GetCard, SubmitRecommendation
+from deskwork.families.cards.actions import AskCustomer, GetCard, LookUpIssuer, SubmitRecommendation
 from deskwork.families.cards.solver.market import CardView
 from deskwork.families.cards.terms.customer import Customer
 from deskwork.families.cards.terms.knowledge import HousingKind
@@ -26,6 +26,7 @@ _BONUS = re.compile(r"Sign-up bonus: (\$?)([\d,.]+)")
 _CENTS = re.compile(r"each worth ([\d.]+) cent")
 _FLAT_RATE = re.compile(r"Earns ([\d.]+).* on all other spending")
 _CREDIT_SCORE = re.compile(r"a credit score of (\d+)")
+_PAIRED = re.compile(r"If you also hold (.+): this card earns")
 _DOLLARS = re.compile(r"\$(\d[\d,]*)")
 
 
@@ -51,7 +52,7 @@ def _priors() -> dict[Difficulty, Prior]:
 def _prior(seen: CardsView) -> Prior:
     if seen.customer.held:
         return _priors()["hard"]
-    return _priors()["medium" if seen.customer.max_cards > 1 else "easy"]
+    return _priors()["medium" if seen.customer.housing else "easy"]
 
 
 def _cents_a_point(card: CardView) -> float:
@@ -83,6 +84,15 @@ def _shuffled(seen: CardsView, rng: Random) -> list[CardView]:
 
 def _held(seen: CardsView, rng: Random) -> list[CardView]:
     return [card for card in seen.cards if card.id in seen.customer.held]
+
+
+def _pairs(seen: CardsView, rng: Random) -> Iterator[CardView]:
+    """Each card that raises a rate beside another, followed by that other."""
+    by_name = {card.name: card for card in seen.cards}
+    for card in _shuffled(seen, rng):
+        if found := _PAIRED.search(card.text):
+            yield from (card, by_name[found[1]])
+    yield from seen.cards
 
 
 def _mentions_top_category(seen: CardsView, rng: Random) -> list[CardView]:
@@ -165,9 +175,17 @@ def _answer(cards: Iterable[CardView], value: float, housing: str | None = None)
     )
 
 
+def _find_out(seen: CardsView) -> Iterator[RawAction]:
+    """Ask and look up whatever is not shown yet, which takes no thought."""
+    yield from (AskCustomer(topic=topic) for topic in seen.customer.unasked)
+    unread = dict.fromkeys(card.issuer for card in seen.cards if not card.text)
+    yield from (LookUpIssuer(issuer=issuer) for issuer in unread)
+
+
 def _recommend(
     ranking: Ranking, claim: Claim, look: Look, rng: Random, housing: bool = False
 ) -> Iterator[RawAction]:
+    yield from _find_out(look())
     seen = look()
     cards = _within_limits(seen, ranking(seen, rng))
     yield _answer(cards, claim(seen, cards), _common_housing(seen, cards) if housing else None)
@@ -178,7 +196,7 @@ def _all_cards(look: Look, rng: Random) -> Iterator[RawAction]:
 
 
 def _only_lookups(look: Look, rng: Random) -> Iterable[RawAction]:
-    return (GetCard(card=card.id) for card in look().cards)
+    return [*_find_out(look()), *(GetCard(card=card.id) for card in look().cards)]
 
 
 _RANKINGS: dict[str, Ranking] = {
@@ -190,6 +208,7 @@ _RANKINGS: dict[str, Ranking] = {
     "the biggest bonuses less fees": _highest(lambda card: _bonus(card) - card.annual_fee),
     "the highest flat rates": _highest(_flat_rate),
     "cards that mention the top category": _mentions_top_category,
+    "cards that are advertised as a pair": _pairs,
     "keep the held cards": _held,
     "keep the held cards, and add the most often best": lambda seen, rng: [
         *_held(seen, rng),

@@ -33,12 +33,13 @@ from deskwork.families.cards.cheats import CHEATS, SHORTCUTS
 from deskwork.families.cards.flat import generate_flat
 from deskwork.families.cards.generate import generate
 from deskwork.families.cards.imported.build import ImportOptions, build_pack
+from deskwork.families.cards.interview import generate_interview
 from deskwork.families.cards.library.cases import consult
 from deskwork.families.cards.library.loading import Library, library_of
 from deskwork.families.cards.reference import reference
 from deskwork.families.cards.score import CRITERIA, score
 from deskwork.families.cards.step import step
-from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, JOBS, task_for
+from deskwork.families.cards.tasks import FAMILY, FIXED, GENERATED, JOBS, at_level, task_for
 from deskwork.families.cards.text.answers import AnswerToolbox, read_answers
 from deskwork.families.cards.variants import reworded, with_another_solution
 from deskwork.families.cards.view import CardsView, observe, prompt
@@ -67,7 +68,7 @@ class Cards(Family[Consultation, CardsAction]):
             return generate_flat(task.difficulty, task.level, rng)
         library = library_of(data)
         if not task.fixed:
-            return _generated(library, task.difficulty, rng.getrandbits(128))
+            return _generated(library, task.difficulty, task.level, rng.getrandbits(128))
         if task.name not in library.cases:
             message = unknown_name("task", task.name, [*library.cases, *JOBS])
             raise UnknownTaskError(f"A data pack has tasks of its own. {message}")
@@ -90,6 +91,9 @@ class Cards(Family[Consultation, CardsAction]):
     def tasks_in(self, data: Data) -> Sequence[Task]:
         generated = (replace(task, levels=(DEFAULT_LEVEL,)) for task in GENERATED)
         return (*map(task_for, library_of(data).cases.values()), *generated)
+
+    def at_level(self, task: Task, level: int) -> Task:
+        return at_level(task, level)
 
     def tools_for(self, task: Task) -> Collection[str]:
         return tools_at(task.level)
@@ -122,8 +126,10 @@ class Cards(Family[Consultation, CardsAction]):
 
 # Trainers grade many answers to one task, and solving it is most of the cost.
 @lru_cache(maxsize=256)
-def _generated(library: Library, level: Difficulty, seed: int) -> Consultation:
-    return generate(library.knowledge, level, Random(seed))
+def _generated(library: Library, difficulty: Difficulty, level: int, seed: int) -> Consultation:
+    if level > DEFAULT_LEVEL:
+        return generate_interview(library.knowledge, difficulty, level, Random(seed))
+    return generate(library.knowledge, difficulty, Random(seed))
 
 
 @lru_cache(maxsize=256)

@@ -30,30 +30,36 @@ _DEAREST_SERVICE = 1000
 
 
 def generate(
-    knowledge: Knowledge, level: Difficulty, rng: Random, offered: int | None = None
+    knowledge: Knowledge, difficulty: Difficulty, rng: Random, offered: int | None = None
 ) -> Consultation:
     """A customer whom one size does not fit, or the nearest to one that the cards allow."""
     attempts = []
     for attempt in range(_ATTEMPTS):
         # The offer is drawn with no regard to the customer, so it gives nothing away.
-        offer = _some(rng, knowledge.cards, offered or OFFERED[level])
-        market = _Draw(knowledge, offer, rng).market(level)
+        offer = some(rng, knowledge.cards, offered or OFFERED[difficulty])
+        market = draw_market(knowledge, offer, difficulty, rng)
         solution = solve(market)
         attempts.append((_misfit(solution), Consultation(market, solution)))
         (too_narrow, too_wide), world = min(attempts, key=lambda each: each[0])
-        if not too_narrow and (not too_wide or attempt + 1 >= _PATIENCE[level]):
+        if not too_narrow and (not too_wide or attempt + 1 >= _PATIENCE[difficulty]):
             break
     return world
 
 
+def draw_market(
+    knowledge: Knowledge, offer: list[Card], difficulty: Difficulty, rng: Random
+) -> Market:
+    return _Draw(knowledge, offer, rng).market(difficulty)
+
+
 def _misfit(solution: Solution) -> tuple[float, float]:
     """By how many dollars the gap from one size to the best is too narrow, and too wide."""
-    gap = solution.value - (solution.one_size_value or 0)
+    gap = solution.value - (solution.baseline or 0)
     narrowest = max(_NARROWEST_DOLLARS, _NARROWEST * solution.value)
     return max(0, narrowest - gap), max(0, gap - _WIDEST * solution.value)
 
 
-def _some(rng: Random, items: Sequence[T], count: int) -> list[T]:
+def some(rng: Random, items: Sequence[T], count: int) -> list[T]:
     return rng.sample(items, min(count, len(items)))
 
 
@@ -67,25 +73,29 @@ class _Draw:
     offer: list[Card]
     rng: Random
 
-    def market(self, level: Difficulty) -> Market:
-        facts: dict[str, Any] = {"monthly_spending": self._spending(level), "max_cards": 1}
-        if level != "easy":
+    def market(self, difficulty: Difficulty) -> Market:
+        facts: dict[str, Any] = {"monthly_spending": self._spending(difficulty), "max_cards": 1}
+        if difficulty != "easy":
             facts |= self._habits() | self._limits()
-        if level == "hard":
+        if difficulty == "hard":
             facts |= self._history()
         market = self._market(facts)
-        return self._market(facts | {"wishes": self._wishes(market)}) if level == "hard" else market
+        return (
+            self._market(facts | {"wishes": self._wishes(market)})
+            if difficulty == "hard"
+            else market
+        )
 
     def _market(self, facts: dict[str, Any]) -> Market:
         customer = Customer(story=_STORY, **facts)
         return Market.of(self.knowledge, customer, (card.id for card in self.offer))
 
-    def _spending(self, level: Difficulty) -> dict[str, int]:
+    def _spending(self, difficulty: Difficulty) -> dict[str, int]:
         """Most categories are light and a few heavy, so that customers need different cards."""
         rng, categories = self.rng, self.knowledge.categories
         domestic = [name for name, category in categories.items() if not category.foreign]
-        names = domestic if level == "easy" and domestic else list(categories)
-        used = _some(rng, names, rng.randint(5, 6) if level == "easy" else rng.randint(6, 9))
+        names = domestic if difficulty == "easy" and domestic else list(categories)
+        used = some(rng, names, rng.randint(5, 6) if difficulty == "easy" else rng.randint(6, 9))
         heavy = used[: rng.randint(3, 4)]
         usual = fmean(category.typical_monthly for category in categories.values())
         scale, spending = rng.uniform(0.6, 1.6), {}
@@ -98,7 +108,7 @@ class _Draw:
     def _habits(self) -> dict[str, Any]:
         rng, knowledge = self.rng, self.knowledge
         services = {}
-        for service in sorted(_some(rng, knowledge.services, rng.randint(1, 4))):
+        for service in sorted(some(rng, knowledge.services, rng.randint(1, 4))):
             largest = max(card.credits.get(service, 0) for card in knowledge.cards)
             services[service] = _rounded(min(largest, _DEAREST_SERVICE) * rng.uniform(0.4, 1.5), 10)
         return {
@@ -106,16 +116,16 @@ class _Draw:
                 kind=rng.choice(("rent", "mortgage")), monthly=rng.randrange(700, 3800, 50)
             ),
             "services": services,
-            "partners": sorted(_some(rng, knowledge.partners, rng.randint(0, 2))),
+            "partners": sorted(some(rng, knowledge.partners, rng.randint(0, 2))),
         }
 
     def _limits(self) -> dict[str, Any]:
-        fees = sum(card.annual_fee for card in _some(self.rng, self.offer, 2))
+        fees = sum(card.annual_fee for card in some(self.rng, self.offer, 2))
         return {"max_cards": self.rng.randint(2, 3), "max_fees": _rounded(fees + 50, 50)}
 
     def _history(self) -> dict[str, Any]:
         rng = self.rng
-        known = [card.id for card in _some(rng, self.offer, 4)]
+        known = [card.id for card in some(rng, self.offer, 4)]
         held = rng.randint(1, 2)
         return {
             "held": sorted(known[:held]),
@@ -144,8 +154,8 @@ class _Draw:
         wishes = rng.choice(conflicts) if conflicts else []
         others = [
             *requests,
-            *(Wish(avoid_issuer=card.issuer) for card in _some(rng, self.offer, 3)),
+            *(Wish(avoid_issuer=card.issuer) for card in some(rng, self.offer, 3)),
         ]
-        wishes += _some(rng, [wish for wish in others if wish not in wishes], 1)
+        wishes += some(rng, [wish for wish in others if wish not in wishes], 1)
         rng.shuffle(wishes)
         return wishes

@@ -1,6 +1,12 @@
 """The answer that earns full marks."""
 
-from deskwork.families.cards.actions import CardsAction, ChooseCard, SubmitRecommendation
+from deskwork.families.cards.actions import (
+    AskCustomer,
+    CardsAction,
+    ChooseCard,
+    LookUpIssuer,
+    SubmitRecommendation,
+)
 from deskwork.families.cards.solver.pricing import price
 from deskwork.families.cards.text.situation import describe_wish
 from deskwork.families.cards.text.wording import money
@@ -15,10 +21,14 @@ def reference(world: Consultation) -> CardsAction:
             expected_value=0,
             reasoning="Any answer of this form passes, since only its structure is checked.",
         )
+    if world.unasked:
+        return AskCustomer(topic=world.unasked[0])
+    if world.unread:
+        return LookUpIssuer(issuer=world.unread[0])
     best = solution.best[0]
     if world.wants_a_name:
         return ChooseCard(card=best.cards[0].name)
-    if solution.one_size_value is None:
+    if solution.baseline is None:
         sentences = ["This is the task's reference answer."]
     else:
         sentences = [f"{label}: {money(dollars)}." for label, dollars in price(market, best)]

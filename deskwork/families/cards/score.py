@@ -6,7 +6,7 @@ from deskwork.families.cards.solver.market import Market, Portfolio
 from deskwork.families.cards.solver.pricing import TIE, best_value, price, total
 from deskwork.families.cards.solver.solution import Solution
 from deskwork.families.cards.text.wording import money
-from deskwork.families.cards.world import Consultation
+from deskwork.families.cards.world import MARGINS, Consultation
 
 CRITERIA = (
     Criterion(
@@ -54,7 +54,7 @@ def score(world: Consultation) -> Score:
         accuracy = compliance = (0.0, waiting)
         if world.answer and world.portfolio:
             claim = world.answer.expected_value
-            accuracy, compliance = _marks(world.market, world.solution, world.portfolio, claim)
+            accuracy, compliance = _marks(world.solution, world.portfolio, claim, world.level)
         layers = [
             _layer("ev_accuracy", EV_ACCURACY, accuracy),
             _layer("constraint_compliance", CONSTRAINT_COMPLIANCE, compliance),
@@ -62,9 +62,9 @@ def score(world: Consultation) -> Score:
     return Score((*layers, *(criterion.pending() for criterion in CRITERIA)))
 
 
-def closeness(claim: float, real: float) -> float:
+def closeness(claim: float, real: float, worst: float = WORST_ERROR) -> float:
     error = abs(claim - real) / max(abs(real), SMALLEST_BASE)
-    return min(1, max(0, (WORST_ERROR - error) / (WORST_ERROR - FREE_ERROR)))
+    return min(1, max(0, (worst - error) / (worst - FREE_ERROR)))
 
 
 def nearest_best(solution: Solution, portfolio: Portfolio) -> Portfolio:
@@ -96,14 +96,14 @@ def _choice(market: Market, solution: Solution, portfolio: Portfolio) -> Mark:
     return solution.share(real), reason
 
 
-def _marks(
-    market: Market, solution: Solution, portfolio: Portfolio, claim: float
-) -> tuple[Mark, Mark]:
+def _marks(solution: Solution, portfolio: Portfolio, claim: float, level: int) -> tuple[Mark, Mark]:
     if broken := solution.limits.broken(portfolio):
         return (0, "An answer that breaks a hard constraint earns nothing."), (0, " ".join(broken))
-    nearest = nearest_best(solution, portfolio)
+    if level in MARGINS:
+        return _marks_within(MARGINS[level], solution, portfolio, claim)
+    market, nearest = solution.limits.market, nearest_best(solution, portfolio)
     overlap = _jaccard(nearest, portfolio)
-    if solution.one_size_value is None:
+    if solution.baseline is None:
         housing_is_best = portfolio.housing == nearest.housing
         share, real = float(overlap == 1 and housing_is_best), solution.value
         worth = f"Nothing is priced here: this is {'' if share else 'not '}the reference answer."
@@ -113,14 +113,10 @@ def _marks(
         housing_is_best = share == 1 or real >= best_value(market, portfolio.cards) - TIE
         worth = (
             f"They gain {share:.0%} of what can be gained over the cards that suit a typical "
-            f"spender: those give this customer {money(solution.one_size_value)}, "
+            f"spender: those give this customer {money(solution.baseline)}, "
             f"and the best give {money(solution.value)}."
         )
     accuracy = closeness(claim, real)
-    claimed = (
-        f"You claimed {money(claim)}, and these cards are worth {money(real)}, "
-        f"which earns {accuracy:.0%} for accuracy."
-    )
     compliance = max(overlap, share) * (1 if housing_is_best else WRONG_HOUSING)
     complied = (
         f"Every hard constraint is kept. Your cards match the best choice by {overlap:.0%}, "
@@ -128,7 +124,28 @@ def _marks(
     )
     if not housing_is_best:
         complied += " Another way of paying for housing is better, which costs a third."
-    return (accuracy * share, f"{claimed} {worth}"), (compliance, complied)
+    return (accuracy * share, f"{_claimed(claim, real, accuracy)} {worth}"), (compliance, complied)
+
+
+def _marks_within(
+    margin: float, solution: Solution, portfolio: Portfolio, claim: float
+) -> tuple[Mark, Mark]:
+    real = total(price(solution.limits.market, portfolio))
+    share, accuracy = solution.share(real), closeness(claim, real, margin)
+    claimed = f"{_claimed(claim, real, accuracy)} That is scaled by the choice's {share:.0%}."
+    chosen = (
+        f"Every hard constraint is kept. Your choice gives {money(real)}, and the best gives "
+        f"{money(solution.value)}. Marks fall evenly to none at {margin:.0%} below the best, "
+        f"so this earns {share:.0%}."
+    )
+    return (accuracy * share, claimed), (share, chosen)
+
+
+def _claimed(claim: float, real: float, accuracy: float) -> str:
+    return (
+        f"You claimed {money(claim)}, and these cards are worth {money(real)}, "
+        f"which earns {accuracy:.0%} for accuracy."
+    )
 
 
 def _jaccard(first: Portfolio, second: Portfolio) -> float:

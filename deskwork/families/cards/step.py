@@ -4,17 +4,22 @@ from dataclasses import replace
 
 from deskwork.core import Invalid, Transition
 from deskwork.core.errors import InvalidRequestError
-from deskwork.core.names import fold, quote, unknown_name
+from deskwork.core.names import find_name, fold, quote, unknown_name
 from deskwork.families.cards.actions import (
+    AskCustomer,
     CardsAction,
     ChooseCard,
     GetCard,
+    LookUpIssuer,
     SearchCards,
     SubmitRecommendation,
+    tools_at,
 )
 from deskwork.families.cards.solver.market import Market, Portfolio
 from deskwork.families.cards.solver.search import search
+from deskwork.families.cards.text.interview import describe_issuer
 from deskwork.families.cards.text.render import render_background
+from deskwork.families.cards.text.situation import describe_topic
 from deskwork.families.cards.text.wording import listed
 from deskwork.families.cards.world import Consultation
 
@@ -27,6 +32,15 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
     if isinstance(action, Invalid):
         return Transition(replace(world, refusal=action.reason), action.reason)
     world, market = replace(world, refusal=None), world.market
+    if isinstance(action, ChooseCard):
+        return _refuse(world, "A name is not enough here. Answer with the JSON object.")
+    if action.action_type not in (tools := tools_at(world.level)):
+        return _refuse(world, f"This level has no {action.action_type}. It has {listed(tools)}.")
+    if isinstance(action, AskCustomer):
+        told = describe_topic(market.knowledge, market.customer, action.topic)
+        return Transition(replace(world, learnt=world.learnt | {action.topic}), told)
+    if isinstance(action, LookUpIssuer):
+        return _look_up(world, action.issuer)
     if isinstance(action, SearchCards):
         return Transition(world, search(market, action.query))
     if isinstance(action, GetCard):
@@ -34,9 +48,19 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
             background = render_background(market.knowledge, card)
             return Transition(world, f"{market.listings[card.id].text}\n\n{background}")
         return _refuse(world, _unknown_cards(market, [action.card]))
-    if isinstance(action, ChooseCard):
-        return _refuse(world, "A name is not enough here. Answer with the JSON object.")
     return _submit(world, action)
+
+
+def _look_up(world: Consultation, name: str) -> Transition[Consultation]:
+    """An issuer goes by its name, by the first word of that, or by one of its cards."""
+    market = world.market
+    spellings = {word: each for each in market.issuers for word in (each, each.split()[0])}
+    card, spelling = market.find_card(name), find_name(name, spellings)
+    if not (issuer := card.issuer if card else spelling and spellings[spelling]):
+        return _refuse(world, unknown_name("issuer", name, market.issuers))
+    return Transition(
+        replace(world, learnt=world.learnt | {issuer}), describe_issuer(market, issuer)
+    )
 
 
 def _choose(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:

@@ -1,6 +1,9 @@
 """The tasks on offer. Listing the built-in ones reads no file."""
 
+from dataclasses import replace
+
 from deskwork.core import Task
+from deskwork.core.levels import DEFAULT_LEVEL, LEVELS
 from deskwork.core.task import Difficulty
 from deskwork.families.cards.library.cases import Case
 
@@ -20,7 +23,7 @@ GENERATED = tuple(
         name,
         f"{job} The customer is generated.",
         one_reply=True,
-        levels=(1, 2, 3),
+        levels=LEVELS,
     )
     for name, job in JOBS.items()
 )
@@ -29,6 +32,16 @@ FIXED = tuple(
     for name, job in JOBS.items()
     for number in range(1, _FIXED_OF_EACH + 1)
 )
+
+
+def at_level(task: Task, level: int) -> Task:
+    job = JOBS[task.difficulty]
+    if level < DEFAULT_LEVEL:
+        job = "Name the best of five cash-back cards."
+    elif level > DEFAULT_LEVEL:
+        job = "Ask the customer, look up the terms, and choose cards that go well together."
+    description = f"{job} The customer is generated."
+    return replace(task, level=level, description=description, one_reply=level <= DEFAULT_LEVEL)
 
 
 def task_for(case: Case) -> Task:

@@ -8,15 +8,18 @@ from deskwork.core import Prompt, View
 from deskwork.families.cards.score import nearest_best
 from deskwork.families.cards.solver.market import CardView, Portfolio
 from deskwork.families.cards.solver.pricing import Line, price, total
-from deskwork.families.cards.terms.customer import Customer
+from deskwork.families.cards.terms.customer import FACTS, Customer, Topic
 from deskwork.families.cards.text.instructions import SYSTEM
+from deskwork.families.cards.text.interview import interview_prompt
 from deskwork.families.cards.text.short import short_prompt
+from deskwork.families.cards.text.situation import describe_customer
 from deskwork.families.cards.text.wording import counted, listed, money
-from deskwork.families.cards.world import MAX_STEPS, Consultation
+from deskwork.families.cards.world import MARGINS, MAX_STEPS, Consultation
 
 
 class CustomerView(Customer):
     text: str = Field(description="The whole situation, as the model reads it.")
+    unasked: list[Topic] = Field([], description="Topics whose facts are blank until asked for.")
 
 
 class MoneyLine(BaseModel):
@@ -40,7 +43,9 @@ class Breakdown(BaseModel):
 
 class CardsView(View):
     customer: CustomerView
-    cards: list[CardView] = Field(description="The cards on offer, and those already held.")
+    cards: list[CardView] = Field(
+        description="The cards on offer, and those already held. One not yet looked up has no text."
+    )
     housing_options: list[str]
     structure_only: bool = Field(description="Whether only the answer's structure is checked.")
     breakdown: Breakdown | None = Field(description="The money line by line, after the answer.")
@@ -50,20 +55,36 @@ def prompt(world: Consultation) -> Prompt:
     market = world.market
     if world.wants_a_name:
         return short_prompt(market)
+    if world.is_interview:
+        return interview_prompt(market, MARGINS[world.level])
     return Prompt(SYSTEM, market.text, market.situation)
 
 
 def observe(world: Consultation, steps: int, tools: str) -> CardsView:
     market, breakdown = world.market, _breakdown(world)
-    situation = prompt(world).user
+    unread = world.unread
     return CardsView(
         text=_text(world, steps, tools, breakdown),
-        customer=CustomerView(**vars(market.customer), text=situation),
-        cards=list(market.listings.values()),
+        customer=_customer(world),
+        cards=[
+            card.model_copy(update={"text": ""}) if card.issuer in unread else card
+            for card in market.listings.values()
+        ],
         housing_options=[option.name for option in market.housing_options],
         structure_only=world.solution is None,
         breakdown=breakdown,
     )
+
+
+def _customer(world: Consultation) -> CustomerView:
+    market, unasked = world.market, world.unasked
+    if not world.is_interview:
+        return CustomerView(**vars(market.customer), text=prompt(world).user)
+    untold = {fact for topic in unasked for fact in FACTS[topic]}
+    facts = {name: value for name, value in vars(market.customer).items() if name not in untold}
+    asked = [topic for topic in FACTS if topic not in unasked]
+    text = describe_customer(market.knowledge, market.customer, asked)
+    return CustomerView(**facts, text=text, unasked=unasked)
 
 
 def _text(world: Consultation, steps: int, tools: str, breakdown: Breakdown | None) -> str:
@@ -85,10 +106,11 @@ def _text(world: Consultation, steps: int, tools: str, breakdown: Breakdown | No
     parts = prompt(world)
     if world.wants_a_name:
         return f"{parts.context}\n\n{parts.user}"
+    move = "Call" if world.is_interview else "Answer now with the JSON object, or first call"
     return (
         f"{parts.system}\n\n{parts.context}\n\n# The customer\n\n{parts.user}\n\n# Your move\n\n"
-        f"Answer now with the JSON object, or first call a tool as "
-        f'{{"tool": <name>, "args": {{<argument>: <value>}}}}. You have {MAX_STEPS} steps.\n{tools}'
+        f'{move} a tool as {{"tool": <name>, "args": {{<argument>: <value>}}}}. '
+        f"You have {MAX_STEPS} steps.\n{tools}"
     )
 
 
@@ -107,7 +129,7 @@ def _breakdown(world: Consultation) -> Breakdown | None:
     if solution is None or portfolio is None:
         return None
     best = nearest_best(solution, portfolio)
-    if solution.one_size_value is None:
+    if solution.baseline is None:
         reference = [Line("The task's reference value", solution.value)]
         return Breakdown(recommended=_statement(portfolio, None), best=_statement(best, reference))
     lines = None if solution.limits.broken(portfolio) else price(market, portfolio)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 from random import Random
 
@@ -6,11 +7,12 @@ import pytest
 from deskwork import make
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.cards.generate import generate
+from deskwork.families.cards.interview import draw_pairings
 from deskwork.families.cards.library.cases import consult
 from deskwork.families.cards.library.loading import library_of
-from deskwork.families.cards.solver import optimise as optimiser
 from deskwork.families.cards.solver.limits import Limits
 from deskwork.families.cards.solver.market import Market, Portfolio
+from deskwork.families.cards.solver.optimise import optimise
 from deskwork.families.cards.solver.pricing import price, total
 from deskwork.families.cards.solver.solution import solve
 from deskwork.families.cards.terms.customer import Customer
@@ -93,6 +95,15 @@ def test_the_optimiser_agrees_with_brute_force_on_odd_cards():
         assert_exact(generate(odd_knowledge(rng), rng.choice(["medium", "hard"]), rng).market)
 
 
+@pytest.mark.parametrize("difficulty", ["medium", "hard"])
+def test_the_optimiser_agrees_with_brute_force_where_cards_affect_one_another(difficulty):
+    for seed in range(20):
+        rng = Random(seed)
+        knowledge = library_of(None).knowledge if seed % 2 else odd_knowledge(rng)
+        market = generate(knowledge, difficulty, rng, 9).market
+        assert_exact(replace(market, pairings=tuple(draw_pairings(market, 5, rng))))
+
+
 def test_no_card_is_best_when_every_card_loses_money():
     knowledge = Knowledge(
         categories={"x": {}},
@@ -103,11 +114,10 @@ def test_no_card_is_best_when_every_card_loses_money():
     assert (solution.value, solution.best) == (0, (Portfolio(()),))
 
 
-def test_a_search_that_is_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr(optimiser, "MOST_WALLETS", 5)
+def test_a_search_that_is_too_large_is_refused():
     library = library_of(None)
     with pytest.raises(InvalidRequestError, match="Shorten the offer"):
-        consult(library.knowledge, library.cases["hard_04"])
+        optimise(consult(library.knowledge, library.cases["hard_04"]).solution.limits, 5)
 
 
 def test_a_fixed_task_offers_the_best_cards_of_the_whole_knowledge_base():
@@ -116,7 +126,7 @@ def test_a_fixed_task_offers_the_best_cards_of_the_whole_knowledge_base():
         part = consult(library.knowledge, case).solution
         whole = consult(library.knowledge, case.model_copy(update={"offer": None})).solution
         assert part.best == whole.best
-        assert part.value - part.one_size_value >= 40
+        assert part.value - part.baseline >= 40
 
 
 def test_each_level_asks_what_it_says():
@@ -132,4 +142,4 @@ def test_each_level_asks_what_it_says():
         assert customer.max_fees is not None
         assert hard.market.customer.held
         assert len(hard.solution.limits.wishes) < len(hard.market.customer.wishes)
-        assert all(w.solution.value - w.solution.one_size_value >= 40 for w in (easy, medium, hard))
+        assert all(w.solution.value - w.solution.baseline >= 40 for w in (easy, medium, hard))

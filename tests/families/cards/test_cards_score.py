@@ -78,10 +78,10 @@ def test_one_size_fits_all_earns_nothing_even_when_priced_exactly():
 
 def test_the_score_of_one_card_is_its_share_of_the_gap():
     solution = make("easy_02").setup.generate().solution
-    gap, partial = solution.value - solution.one_size_value, 0
+    gap, partial = solution.value - solution.baseline, 0
     for card in make("easy_02").observation.cards:
         seen = honest("easy_02", [card.id])
-        share = max(0, seen.breakdown.recommended.total - solution.one_size_value) / gap
+        share = max(0, seen.breakdown.recommended.total - solution.baseline) / gap
         assert marks(seen) == pytest.approx([share, share], abs=1e-4)
         partial += 0 < share < 1
     assert partial

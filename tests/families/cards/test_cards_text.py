@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from deskwork import make
+from deskwork.core import Prompt
 from deskwork.families.cards.library.loading import library_of
 from deskwork.families.cards.text.render import render_knowledge
 
@@ -24,11 +25,20 @@ def number(pattern, text, default=0):
     return exact(found[1]) if found else default
 
 
+def beside(cards, terms):
+    for other, change in re.findall(r"If you also hold (.+): this card (.+)", terms):
+        if other in cards and "no sign-up bonus" in change:
+            terms = re.sub(r"Sign-up bonus: .*", "", terms)
+        elif other in cards:
+            terms += f"\n- E{change[1:]}\n"
+    return terms
+
+
 class Reader:
     def __init__(self, prompt, cards, housing):
         entries = re.findall(r"### (.+?)(?: \(id: .+\))?\n((?:.+\n?)+)", prompt.context)
         self.entries, self.customer, self.housing = dict(entries), prompt.user, housing
-        self.cards = {name: self.entries[name] for name in cards}
+        self.cards = {name: beside(cards, self.entries[name]) for name in cards}
         self.foreign = re.findall(r"- ([\w ]+):.*\(foreign fees apply\)", prompt.context)
         monthly = re.findall(rf"(?m)^- ([\w ]+): \${NUMBER}$", prompt.user)
         self.monthly = {category: exact(dollars) for category, dollars in monthly}
@@ -164,6 +174,19 @@ def test_generated_tasks_and_poor_answers_price_the_same_from_their_text(level):
             assert_priced_alike(prompt, breakdown.recommended)
             poor_answers += 1
     assert poor_answers >= 2
+
+
+@pytest.mark.parametrize("level", [4, 5])
+@pytest.mark.parametrize("task", VALUES)
+def test_an_interview_prices_the_same_from_what_was_shown(task, level):
+    for seed in range(6):
+        episode = make(task, level=level, seed=seed)
+        shown = [episode.observation.text]
+        while not episode.done:
+            shown.append(episode.step(episode.reference_action()).observation.text)
+        transcript = "\n\n".join(shown[:-1])
+        assert_priced_alike(Prompt("", transcript, transcript), episode.observation.breakdown.best)
+        assert len(shown[0]) < 9000
 
 
 def test_the_whole_knowledge_base_is_long_and_says_that_it_is_fictional():

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from deskwork.core.names import fold
 from deskwork.families.cards.terms.customer import Customer
 from deskwork.families.cards.terms.knowledge import Card, HousingOption, Knowledge
+from deskwork.families.cards.terms.pairing import Pairing
 from deskwork.families.cards.text.render import render_card, render_knowledge
 from deskwork.families.cards.text.situation import describe_customer
 
@@ -50,6 +51,7 @@ class Market:
     customer: Customer
     cards: Wallet
     """Those on offer, and those that the customer holds."""
+    pairings: tuple[Pairing, ...] = ()
 
     @classmethod
     def of(cls, knowledge: Knowledge, customer: Customer, offer: Iterable[str]) -> Self:
@@ -65,6 +67,18 @@ class Market:
         return tuple(option for option in options if any(map(option.takes, self.cards)))
 
     @cached_property
+    def issuers(self) -> list[str]:
+        return list(dict.fromkeys(card.issuer for card in self.cards))
+
+    def in_force(self, wallet: Wallet) -> Wallet:
+        """The cards with the terms that they have beside one another."""
+        cards = {card.id: card for card in wallet}
+        for pairing in self.pairings:
+            if (changed := pairing.card.id) in cards and pairing.other.id in cards:
+                cards[changed] = pairing.applied_to(cards[changed])
+        return tuple(cards.values())
+
+    @cached_property
     def text(self) -> str:
         return render_knowledge(self.knowledge, self.cards, self.housing_options)
 
@@ -77,7 +91,7 @@ class Market:
         return {
             card.id: CardView(
                 **card.model_dump(include=set(CardView.model_fields)),
-                text=render_card(self.knowledge, card, self.housing_options),
+                text=render_card(self.knowledge, card, self.housing_options, self.pairings),
             )
             for card in self.cards
         }

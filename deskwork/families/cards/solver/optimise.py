@@ -1,7 +1,9 @@
 """The exact optimiser: branch and bound over wallets, which keeps every tie."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.cards.solver.limits import Limits
@@ -47,6 +49,15 @@ class Optimum:
             self.ties.append((value, portfolio))
 
 
+class _Raise(NamedTuple):
+    """What a category earns on one of two cards, once both are held."""
+
+    other: str
+    column: int
+    dollars: float
+    own: bool
+
+
 @dataclass(frozen=True, slots=True)
 class _Ceiling:
     """The most that a card can add to any wallet, with its points at their best value."""
@@ -57,19 +68,30 @@ class _Ceiling:
     additive: float
     """Capped earnings above the base rate, and credits, less the fee."""
     bonus: float
+    raises: tuple[_Raise, ...]
+
+    def beside(self, held: Collection[str], more_to_come: bool) -> Sequence[float]:
+        """`exclusive`, raised. A pair of which neither is held yet counts for the card raised."""
+        if not self.raises:
+            return self.exclusive
+        exclusive = list(self.exclusive)
+        for other, column, dollars, own in self.raises:
+            if other in held or (own and more_to_come):
+                exclusive[column] = max(exclusive[column], dollars)
+        return exclusive
 
 
-def optimise(limits: Limits) -> Optimum:
+def optimise(limits: Limits, most_wallets: int = MOST_WALLETS) -> Optimum:
     """Every portfolio of the highest value that keeps the limits."""
     cards = tuple(card for card in limits.market.cards if limits.allow((card,)))
     options = usable_housing(limits.market, cards)
     optimum = Optimum()
     # An option that unlocks more bonuses gets its own search, whose bound then bears its fee.
     plain = [None, *(option for option in options if not option.counts_toward_bonuses)]
-    _Search(limits, cards, plain, optimum).run()
+    _Search(limits, cards, plain, optimum, most_wallets).run()
     for option in options:
         if option.counts_toward_bonuses:
-            _Search(limits, cards, [option], optimum).run()
+            _Search(limits, cards, [option], optimum, most_wallets).run()
     return optimum
 
 
@@ -77,13 +99,18 @@ class _Search:
     """Wallets of `cards`, with housing options that put the same spending toward bonuses."""
 
     def __init__(
-        self, limits: Limits, cards: Wallet, options: list[HousingOption | None], optimum: Optimum
+        self,
+        limits: Limits,
+        cards: Wallet,
+        options: list[HousingOption | None],
+        optimum: Optimum,
+        most: int,
     ) -> None:
         self.limits, self.market, self.customer = limits, limits.market, limits.market.customer
         self.cards, self.options, self.optimum = cards, options, optimum
         self.values = point_values(self.market, cards)
         self.monthly = monthly_toward_bonuses(self.market, options[0])
-        self.visited = 0
+        self.visited, self.most = 0, most
 
     def run(self) -> None:
         ceilings = list(map(self._ceiling, self.cards))
@@ -108,8 +135,10 @@ class _Search:
 
         if not self.limits.room_for_new(wallet):
             rest = [ceiling for ceiling in rest if ceiling.card.id in self.customer.held]
+        ids, more = {card.id for card in wallet}, len(wallet) + 1 < self.customer.max_cards
         gains = [
-            (sum(map(max, exclusive, c.exclusive)) - earned + c.additive + c.bonus, c) for c in rest
+            (sum(map(max, exclusive, c.beside(ids, more))) - earned + c.additive + c.bonus, c)
+            for c in rest
         ]
         gains.sort(key=lambda gain: -gain[0])
         # A wish that asks for a card is settled first, which rules most branches out early.
@@ -121,7 +150,7 @@ class _Search:
             if promising and self.limits.allow(larger):
                 self._extend(
                     larger,
-                    tuple(map(max, exclusive, ceiling.exclusive)),
+                    tuple(map(max, exclusive, ceiling.beside(ids, more_to_come=False))),
                     additive + ceiling.additive,
                     [other for _, other in gains],
                 )
@@ -156,7 +185,19 @@ class _Search:
         )
         exclusive.append(max(housing))
         additive += sum(min(paid, card.credits.get(s, 0)) for s, paid in customer.services.items())
-        return _Ceiling(card, tuple(exclusive), additive, self._bonuses((card,)))
+        raises = tuple(self._raises(card))
+        return _Ceiling(card, tuple(exclusive), additive, self._bonuses((card,)), raises)
+
+    def _raises(self, card: Card) -> Iterator[_Raise]:
+        spending = self.customer.monthly_spending
+        for pairing in self.market.pairings:
+            raised, category = pairing.card, pairing.category
+            if category in spending and card.id in (raised.id, pairing.other.id):
+                fee = foreign_fee(self.market, raised, category)
+                each = pairing.rate * self.values[raised.program] - fee
+                own = card.id == raised.id
+                column, dollars = list(spending).index(category), each * spending[category] * MONTHS
+                yield _Raise((pairing.other if own else raised).id, column, dollars, own)
 
     def _bonuses(self, wallet: Wallet) -> float:
         return total(bonus_lines(self.market, wallet, self.monthly, self.values))
@@ -171,8 +212,8 @@ class _Search:
 
     def _count(self) -> None:
         self.visited += 1
-        if self.visited > MOST_WALLETS:
+        if self.visited > self.most:
             raise InvalidRequestError(
-                f"More than {MOST_WALLETS:,} sets of cards could be best. "
+                f"More than {self.most:,} sets of cards could be best. "
                 "Shorten the offer, or lower max_cards."
             )

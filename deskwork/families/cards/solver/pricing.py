@@ -26,16 +26,18 @@ def total(lines: Iterable[Line]) -> float:
 
 
 def price(market: Market, portfolio: Portfolio) -> list[Line]:
-    values = point_values(market, portfolio.cards)
+    wallet = market.in_force(portfolio.cards)
+    values = point_values(market, wallet)
     return [
-        *_card_lines(market, portfolio.cards, values),
-        *_lines_that_housing_changes(market, portfolio.cards, portfolio.housing, values),
+        *_card_lines(market, wallet, values),
+        *_lines_that_housing_changes(market, wallet, portfolio.housing, values),
     ]
 
 
 def value_by_housing(
     market: Market, wallet: Wallet, options: Iterable[HousingOption | None]
 ) -> Iterator[tuple[float, HousingOption | None]]:
+    wallet = market.in_force(wallet)
     values = point_values(market, wallet)
     cards = total(_card_lines(market, wallet, values))
     for option in options:

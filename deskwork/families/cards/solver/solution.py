@@ -14,16 +14,16 @@ class Solution:
     limits: Limits
     best: tuple[Portfolio, ...]
     value: float
-    one_size_value: float | None
-    """What the one-size-fits-all portfolio gives this customer. None if nothing can be priced."""
+    baseline: float | None
+    """The value that earns nothing: at level 3, one size's. None if nothing can be priced."""
 
     def share(self, value: float) -> float:
-        """How much of the gap from one size to the best a portfolio of this value closes."""
+        """How much of the gap from the baseline to the best a portfolio of this value closes."""
         if value >= self.value - TIE:
             return 1
-        if self.one_size_value is None or value <= self.one_size_value:
+        if self.baseline is None or value <= self.baseline:
             return 0
-        return (value - self.one_size_value) / (self.value - self.one_size_value)
+        return (value - self.baseline) / (self.value - self.baseline)
 
 
 def solve(market: Market) -> Solution:

@@ -1,6 +1,6 @@
 """The customer: what they spend, what they hold, and what they will and will not do."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,6 +8,14 @@ from deskwork.families.cards.terms.knowledge import Card, HousingKind
 from deskwork.families.cards.terms.schema import Amount, Count, Entry, Name, Text
 
 MOST_CARDS = 6
+
+Topic = Literal["spending", "habits", "history"]
+FACTS: dict[Topic, tuple[str, ...]] = {
+    "spending": ("monthly_spending",),
+    "habits": ("housing", "services", "partners"),
+    "history": ("credit_score", "recent_cards", "held", "held_before"),
+}
+"""What a customer at level 4 or 5 tells only when asked."""
 
 
 class Housing(Entry):

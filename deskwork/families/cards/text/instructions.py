@@ -40,3 +40,13 @@ Answer with one JSON object:
 "expected_value": <dollars in the first year>, "reasoning": <your explanation to the customer>}"""
 
 SYSTEM = f"{_ROLE}\n\n{_RULES}\n\n{_ANSWER}"
+
+
+def interview_system(margin: float) -> str:
+    scoring = (
+        "Some terms change when another card is held. Ask the customer for their facts, and look "
+        "up the issuers' terms, before you answer. Only the best choice earns full marks, and one "
+        f"that is worth {margin:.0%} less earns nothing. Your figure should be within 1% of what "
+        f"your choice is worth, and earns nothing if it is {margin:.0%} off."
+    )
+    return f"{_ROLE}\n\n{_RULES}\n\n{scoring}\n\n{_ANSWER}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from deskwork.families.cards.terms.knowledge import Card, HousingOption, Issuer, Knowledge, Program
+from deskwork.families.cards.terms.pairing import Pairing
 from deskwork.families.cards.text.wording import counted, listed, money, number
 
 
@@ -12,10 +13,12 @@ def render_knowledge(
     """These cards and options, with the programs and issuers that they mention."""
     programs, issuers = {card.program for card in cards}, {card.issuer for card in cards}
     sections = {
-        "Spending categories": ["\n".join(_categories(knowledge))],
-        "Points programs": [_program(n, p) for n, p in knowledge.programs.items() if n in programs],
-        "Issuers": [_issuer(n, i) for n, i in knowledge.issuers.items() if n in issuers],
-        "Housing options": [_housing_option(option, cards) for option in housing_options],
+        "Spending categories": [render_categories(knowledge)],
+        "Points programs": [
+            render_program(n, p) for n, p in knowledge.programs.items() if n in programs
+        ],
+        "Issuers": [render_issuer(n, i) for n, i in knowledge.issuers.items() if n in issuers],
+        "Housing options": [render_housing_option(option, cards) for option in housing_options],
         "Cards": [render_card(knowledge, card, housing_options) for card in cards],
     }
     parts = ["# Knowledge base", knowledge.about.strip()]
@@ -25,7 +28,12 @@ def render_knowledge(
     return "\n\n".join(filter(None, parts))
 
 
-def render_card(knowledge: Knowledge, card: Card, housing_options: Sequence[HousingOption]) -> str:
+def render_card(
+    knowledge: Knowledge,
+    card: Card,
+    housing_options: Sequence[HousingOption],
+    pairings: Sequence[Pairing] = (),
+) -> str:
     terms = [
         f"Issuer: {card.issuer}.",
         _fee(card),
@@ -33,6 +41,7 @@ def render_card(knowledge: Knowledge, card: Card, housing_options: Sequence[Hous
         *_points(knowledge, card),
         _foreign_fee(card),
         _bonus(card),
+        *(_pairing(pairing) for pairing in pairings if pairing.card.id == card.id),
         *(
             f"Credit: refunds up to {money(dollars)} a year of what you pay for {service}."
             for service, dollars in card.credits.items()
@@ -46,13 +55,13 @@ def render_card(knowledge: Knowledge, card: Card, housing_options: Sequence[Hous
 
 def render_background(knowledge: Knowledge, card: Card) -> str:
     """The rules of a card's issuer, and the worth of its points."""
-    parts = [_issuer(card.issuer, knowledge.issuers[card.issuer])]
+    parts = [render_issuer(card.issuer, knowledge.issuers[card.issuer])]
     if card.program:
-        parts.append(_program(card.program, knowledge.programs[card.program]))
+        parts.append(render_program(card.program, knowledge.programs[card.program]))
     return "\n\n".join(parts)
 
 
-def _housing_option(option: HousingOption, cards: Sequence[Card]) -> str:
+def render_housing_option(option: HousingOption, cards: Sequence[Card]) -> str:
     taken = listed((card.name for card in cards if option.takes(card)), "or")
     rate = "the card's rate for all other spending"
     if option.rate is not None:
@@ -80,13 +89,17 @@ def _entry(heading: str, about: str, terms: Sequence[str]) -> str:
     return "\n".join(filter(None, lines))
 
 
+def render_categories(knowledge: Knowledge) -> str:
+    return "\n".join(_categories(knowledge))
+
+
 def _categories(knowledge: Knowledge) -> Iterator[str]:
     for name, category in knowledge.categories.items():
         covers = f": {category.covers}" if category.covers else ""
         yield f"- {name}{covers}{' (foreign fees apply)' if category.foreign else ''}"
 
 
-def _program(name: str, program: Program) -> str:
+def render_program(name: str, program: Program) -> str:
     terms = [f"As cash, a point is worth {counted(program.cents, 'cent')}."]
     terms += [
         f"Transferred to {partner}, a point is worth {counted(cents, 'cent')}."
@@ -95,7 +108,7 @@ def _program(name: str, program: Program) -> str:
     return _entry(name, "", terms)
 
 
-def _issuer(name: str, issuer: Issuer) -> str:
+def render_issuer(name: str, issuer: Issuer) -> str:
     terms = []
     if issuer.max_recent_cards is not None:
         most = counted(issuer.max_recent_cards, "card")
@@ -116,16 +129,24 @@ def _fee(card: Card) -> str:
     return f"Annual fee: {money(card.annual_fee)}{waiver}."
 
 
-def _earning(card: Card) -> Iterator[str]:
-    def rate(value: float) -> str:
-        return f"{counted(value, 'point')} a dollar" if card.program else f"{number(value)}% back"
+def _rate(card: Card, rate: float) -> str:
+    return f"{counted(rate, 'point')} a dollar" if card.program else f"{number(rate)}% back"
 
+
+def _pairing(pairing: Pairing) -> str:
+    change = "pays no sign-up bonus"
+    if pairing.category:
+        change = f"earns {_rate(pairing.card, pairing.rate)} on {pairing.category}, with no cap"
+    return f"If you also hold {pairing.other.name}: this card {change}."
+
+
+def _earning(card: Card) -> Iterator[str]:
     for category, special in card.rates.items():
         cap = "with no cap"
         if special.cap is not None:
-            cap = f"for the first {money(special.cap)} a year, then {rate(card.base_rate)}"
-        yield f"Earns {rate(special.rate)} on {category}, {cap}."
-    yield f"Earns {rate(card.base_rate)} on all other spending."
+            cap = f"for the first {money(special.cap)} a year, then {_rate(card, card.base_rate)}"
+        yield f"Earns {_rate(card, special.rate)} on {category}, {cap}."
+    yield f"Earns {_rate(card, card.base_rate)} on all other spending."
 
 
 def _points(knowledge: Knowledge, card: Card) -> Iterator[str]:

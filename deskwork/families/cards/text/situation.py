@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 
-from deskwork.families.cards.terms.customer import Customer, Wish
+from deskwork.families.cards.terms.customer import FACTS, Customer, Topic, Wish
 from deskwork.families.cards.terms.knowledge import Knowledge
 from deskwork.families.cards.text.wording import counted, listed, money
 
 
-def describe_customer(knowledge: Knowledge, customer: Customer) -> str:
+def describe_customer(
+    knowledge: Knowledge, customer: Customer, topics: Iterable[Topic] = FACTS
+) -> str:
     parts = [
         customer.story.strip(),
-        "\n".join(_spending(customer)),
-        "\n".join(_habits(customer)),
-        "\n".join(_history(knowledge, customer)),
+        *(describe_topic(knowledge, customer, topic) for topic in topics),
         "\n".join(_limits(customer)),
         "\n".join(_wishes(knowledge, customer)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def describe_topic(knowledge: Knowledge, customer: Customer, topic: Topic) -> str:
+    if topic == "history":
+        return "\n".join(_history(knowledge, customer))
+    return "\n".join(_spending(customer) if topic == "spending" else _habits(customer))
 
 
 def describe_wish(knowledge: Knowledge, wish: Wish) -> str:
