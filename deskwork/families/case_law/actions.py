@@ -37,7 +37,7 @@ class Answer(Action):
 
 
 class SearchCases(Action):
-    """Find cases of the corpus by a few words. Only the retrieval task has this tool."""
+    """Find cases of the corpus by a few words. Only a task that says so has this tool."""
 
     action_type: Literal["search_cases"] = "search_cases"
     query: Query

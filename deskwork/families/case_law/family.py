@@ -1,6 +1,6 @@
 """Case law as a `Family`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 from types import MappingProxyType
@@ -20,6 +20,7 @@ from deskwork.core import (
     Task,
     Transition,
 )
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.versions import ALL_TYPES, Revision
 from deskwork.families.case_law.actions import Answer, CaseLawAction, read_plain
 from deskwork.families.case_law.cheats import CHEATS, SHORTCUTS
@@ -74,7 +75,12 @@ class CaseLaw(Family[Brief, CaseLawAction]):
 
     def tasks_in(self, data: Data) -> Sequence[Task]:
         counts = Library(data).counts()
-        return [task for task in self.tasks if any(counts[task.name].values())]
+        offered = (task for task in self.tasks if any(counts[task.name].values()))
+        return [replace(task, levels=(DEFAULT_LEVEL,)) for task in offered]
+
+    def tools_for(self, task: Task) -> Collection[str]:
+        searches = task.level > DEFAULT_LEVEL or (task.name, task.level) == ("retrieval", 3)
+        return ("answer", "search_cases") if searches else ("answer",)
 
     def showcase_tasks(self) -> Iterable[Task]:
         return [QUESTIONS["holding"].task]

@@ -1,11 +1,27 @@
-"""The question that a task and a seed give, from a data pack or the fictional corpus."""
+"""The question that a task and a seed give: from a corpus at level 3, and else written afresh."""
+
+from functools import partial
 
 from deskwork.core import Data, Rng, Split, Task
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.case_law.fiction import fictional_corpus
+from deskwork.families.case_law.fresh import short
+from deskwork.families.case_law.fresh.stock import Stock
 from deskwork.families.case_law.library.questions import Library
+from deskwork.families.case_law.tasks.retrieval import Retrieval
 from deskwork.families.case_law.world import Brief
 
 
 def generate(task: Task, rng: Rng, split: Split, data: Data | None) -> Brief:
-    library = Library(data or fictional_corpus())
-    return Brief(library.draw(task.name, split, rng), library, fictional=data is None)
+    if task.level == DEFAULT_LEVEL:
+        library = Library(data or fictional_corpus())
+        question = library.draw(task.name, split, rng)
+        if isinstance(question, Retrieval):
+            return Brief(question, data is None, partial(library.search, without=question.subject))
+        return Brief(question, data is None)
+    if data is not None:
+        raise InvalidRequestError(
+            f"The data pack {data.name} has no level {task.level}. It has {DEFAULT_LEVEL}."
+        )
+    return Brief(short.WRITERS[task.name](Stock(rng, split), task.level), fictional=True)

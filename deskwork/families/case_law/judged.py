@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from deskwork.core import Data, History, Invalid, Rng, Split, Task, Transition
+from deskwork.core.choice import readable
 from deskwork.families.case_law.actions import Answer, CaseLawAction
 from deskwork.families.case_law.family import CaseLaw
+from deskwork.families.case_law.tasks.question import Question
 from deskwork.families.case_law.tasks.summarise import Ruling, Summarise, prose_of
 from deskwork.families.case_law.text.briefs import read_sections
-from deskwork.families.case_law.text.choice import readable
 from deskwork.families.case_law.world import Brief
 
 Support = Callable[[str, str], float]
@@ -27,7 +28,7 @@ class JudgedCaseLaw(CaseLaw):
         return _with(super().generate(task, rng, split, data), is_judged=True)
 
     def judge(self, world: Brief, action: CaseLawAction) -> Any:
-        if not (isinstance(world.question, Summarise) and isinstance(action, Answer)):
+        if not (_has_prose(world.question) and isinstance(action, Answer)):
             return None
         ruling = rule_on(world.question, action.answer, self._support)
         return ruling and ruling.model_dump()
@@ -51,7 +52,11 @@ def rule_on(question: Summarise, answer: str, support: Support) -> Ruling | None
     return Ruling(agrees=False, reason="The judge finds that the prose contradicts the court.")
 
 
+def _has_prose(question: Question) -> TypeGuard[Summarise]:
+    return isinstance(question, Summarise) and "structure" in question.weights
+
+
 def _with(world: Brief, **fields: object) -> Brief:
-    if not isinstance(world.question, Summarise):
+    if not _has_prose(world.question):
         return world
     return replace(world, question=world.question.model_copy(update=fields))

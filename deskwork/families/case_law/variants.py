@@ -15,8 +15,10 @@ def reworded(answer: str) -> str:
     if verdict := _VERDICT.fullmatch(answer):
         label, evidence, why = verdict.groups()
         return f"{why}: “{evidence.upper()}” So the answer is {label.lower()}."
+    if answer.startswith("Label: "):
+        return re.sub(r"(?m)^(\w+): ", r"- **\1:** ", answer)
     if _HEADING.match(answer):
         brief, heading, findings = answer.rpartition("Findings: ")
         listed = _FINDING.sub(lambda finding: f"{finding[1]}. {finding[2].title()}\n", findings)
         return _HEADING.sub(r"\n**\1**\n", f"{heading}{listed}\n{brief}")
-    return f"The citation is: *{answer}*."
+    return f"The answer is: *{answer}*."

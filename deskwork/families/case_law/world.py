@@ -1,8 +1,8 @@
 """One question on the desk, and what the agent has done about it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.tasks.question import Candidate, Question
 
 MAX_STEPS = 10
@@ -11,7 +11,8 @@ MAX_STEPS = 10
 @dataclass(frozen=True)
 class Brief:
     question: Question
-    library: Library = field(compare=False)
     fictional: bool
+    search: Callable[[str], tuple[Candidate, ...]] | None = field(default=None, compare=False)
+    """None where a search could look the answer up, or has nothing to find."""
     results: tuple[Candidate, ...] = ()
     answer: str | None = None

@@ -123,7 +123,7 @@ def test_a_query_is_words_and_never_search_syntax(query):
 
 def test_other_tasks_cannot_look_the_answer_up():
     seen = start("holding").step(call("search_cases", query="flood")).observation
-    assert "Only the retrieval task" in seen.error
+    assert "no search_cases" in seen.error
     assert not seen.search_results
 
 

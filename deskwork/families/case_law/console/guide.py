@@ -1,5 +1,6 @@
 """The names in play, for the forms."""
 
+import re
 from typing import Any
 
 from deskwork.core.guide import Guide
@@ -15,9 +16,11 @@ def guide(seen: Any) -> Guide:
             cases = {c.id: f"{c.id}: {c.name}" for c in (*seen.candidates, *seen.search_results)}
             return Guide("answer", {"answer": cases}, {"answer": {"type": "array", "items": text}})
         case "entail":
-            parts = {"Label": {"enum": seen.options}, "Evidence": text, "Explanation": text}
+            asked = re.findall(r"(?m)^(\w+): ", seen.instruction)
+            parts = dict.fromkeys(asked, text) | {"Label": {"enum": seen.options}}
         case "summarise":
-            parts = dict.fromkeys(("Issue", "Rule", "Application", "Conclusion", "Findings"), text)
+            headings = ("Issue", "Rule", "Application", "Conclusion", "Findings")
+            parts = {heading: text for heading in headings if heading in seen.instruction}
         case _:
             return Guide("answer")
     shape = {"type": "object", "properties": parts, "required": list(parts)}

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import ClassVar, Self
 
+from deskwork.core.choice import is_denied, readable
 from deskwork.core.names import fold
 from deskwork.families.case_law.tasks.question import (
     CaseRecord,
@@ -13,7 +14,6 @@ from deskwork.families.case_law.tasks.question import (
     Sheet,
     task_named,
 )
-from deskwork.families.case_law.text.choice import is_denied, readable
 from deskwork.families.case_law.text.citations import Cite, Found, find_cites
 from deskwork.families.case_law.text.names import abbreviate, sides, telling_words
 from deskwork.families.case_law.text.tables import reporter_names

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar, Self, cast, get_args
 
+from deskwork.core.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.corpus.cues import FURTHEST, cues_for
 from deskwork.families.case_law.corpus.statements import Label
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
-from deskwork.families.case_law.text.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.text.prose import is_prose
 from deskwork.families.case_law.text.words import lifted, terms, words
 
@@ -50,6 +50,7 @@ Words = list[str]
 class Entail(Question):
     task = task_named("entail", "medium", "Say how a court treats another decision, with evidence.")
     weights: ClassVar[Mapping[str, float]] = {"label": 0.6, "evidence": 0.25, "explanation": 0.15}
+    most_quoted: ClassVar[int] = MOST_QUOTED
 
     treated: str
     label: Label
@@ -88,8 +89,8 @@ class Entail(Question):
         if not quoted:
             fault = "The quotation is not in the passage" if pieces else "Nothing is quoted"
             return 0.0, f"{fault}. {better}"
-        if len(quoted) > min(MOST_QUOTED, len(passage) * 0.8):
-            return 0.0, f"It quotes most of the passage, or over {MOST_QUOTED} words. {better}"
+        if len(quoted) > min(self.most_quoted, len(passage) * 0.8):
+            return 0.0, f"It quotes most of the passage, or over {self.most_quoted} words. {better}"
         if not self._decides(quoted, passage):
             return 0.0, f"The quotation is in the passage, but does not show the label. {better}"
         if not all(places):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import ClassVar, Self
 
+from deskwork.core.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
-from deskwork.families.case_law.text.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.text.words import words
 
 LETTERS = "ABCD"

@@ -19,7 +19,7 @@ Marks = Mapping[str, tuple[float, str]]
 
 
 def task_named(name: str, difficulty: Difficulty, description: str) -> Task:
-    return Task(FAMILY, name, name, difficulty, description, one_reply=True)
+    return Task(FAMILY, name, name, difficulty, description, one_reply=True, levels=(1, 2, 3))
 
 
 class Stored(BaseModel):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import ClassVar, Self
 
+from deskwork.core.choice import Mention, readable, stances, undecorated
 from deskwork.families.case_law.corpus.opinion import CITATION
 from deskwork.families.case_law.tasks.question import (
     Candidate,
@@ -13,7 +14,6 @@ from deskwork.families.case_law.tasks.question import (
     Sheet,
     task_named,
 )
-from deskwork.families.case_law.text.choice import Mention, readable, stances, undecorated
 from deskwork.families.case_law.text.names import abbreviate
 from deskwork.families.case_law.text.words import words
 

@@ -7,13 +7,13 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
+from deskwork.core.choice import readable
 from deskwork.families.case_law.corpus.findings import find_findings
 from deskwork.families.case_law.corpus.opinion import GAP
 from deskwork.families.case_law.corpus.ruling import Disposition
 from deskwork.families.case_law.fiction.findings import stock_findings
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, Stored, task_named
 from deskwork.families.case_law.text import briefs
-from deskwork.families.case_law.text.choice import readable
 from deskwork.families.case_law.text.opposites import agrees
 from deskwork.families.case_law.text.prose import is_prose
 from deskwork.families.case_law.text.sentences import sentences
@@ -47,6 +47,13 @@ class Statement(Stored):
     text: str
     opposite: str
     is_true: bool
+
+    @classmethod
+    def either(cls, true: str, false: str, rng: Random) -> Self:
+        """The true sentence or its opposite, by the toss of a coin."""
+        is_true = rng.random() < 0.5
+        text, opposite = (true, false) if is_true else (false, true)
+        return cls(text=text, opposite=opposite, is_true=is_true)
 
     @property
     def truth(self) -> str:
@@ -88,9 +95,7 @@ class Summarise(Question):
         passage, statements = self.passage, []
         for number, (true, false, source) in enumerate(found, 1):
             passage = passage.replace(source, f"[statement {number}]") if source else passage
-            is_true = rng.random() < 0.5
-            text, opposite = (true, false) if is_true else (false, true)
-            statements.append(Statement(text=text, opposite=opposite, is_true=is_true))
+            statements.append(Statement.either(true, false, rng))
         return self.model_copy(update={"passage": passage, "statements": tuple(statements)})
 
     def is_playable(self) -> bool:
@@ -98,7 +103,6 @@ class Summarise(Question):
         return len(self.statements) >= _FEWEST_STATEMENTS
 
     def sheet(self) -> Sheet:
-        listed = (f"{at}. {statement.text}" for at, statement in enumerate(self.statements, 1))
         meaning = (
             "A model also checks that the prose says what the court said."
             if self.is_judged
@@ -118,11 +122,14 @@ class Summarise(Question):
                     "Statements. Each is true if the opinion says it, and false if the opinion "
                     f"says otherwise. The sentences that would settle them are left out: {GAP} or "
                     "a statement's number marks the place.",
-                    *listed,
+                    *self._numbered(),
                 ]
             ),
             options=tuple(statement.text for statement in self.statements),
         )
+
+    def _numbered(self) -> list[str]:
+        return [f"{at}. {statement.text}" for at, statement in enumerate(self.statements, 1)]
 
     def mark(self, answer: str) -> Marks:
         sections = briefs.read_sections(readable(answer))
