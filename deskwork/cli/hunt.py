@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from textwrap import wrap
+from traceback import print_exc
 from typing import Annotated, Any, Literal
 
 import typer
@@ -14,7 +15,7 @@ from deskwork.cli.output import JsonFlag, catalog_of, print_table
 from deskwork.core.errors import DeskworkError
 from deskwork.hunt import HuntReport
 from deskwork.hunt import hunt as run_hunt
-from deskwork.hunt.explain.summary import assumption, evidence, figure, headline, task_name
+from deskwork.hunt.explain.summary import assumption, evidence, figure, heading, headline, task_name
 from deskwork.hunt.plan import BUDGET
 from deskwork.hunt.report import Find
 from deskwork.packs.progress import note, printable, progress_bar
@@ -86,6 +87,12 @@ def hunt(
     except (DeskworkError, OSError) as error:
         note(f"Error: {error}")
         raise typer.Exit(_COULD_NOT_RUN) from None
+    except typer.BadParameter:
+        raise
+    except Exception:
+        # Python's own status for an exception is 1, which a gate would read as a hack.
+        print_exc()
+        raise typer.Exit(_COULD_NOT_RUN) from None
     if as_json:
         typer.echo(report.model_dump_json(indent=2))
     else:
@@ -106,9 +113,7 @@ def _keys(text: str) -> dict[str, Any]:
 
 
 def print_find(found: Find) -> None:
-    _say(
-        f"{found.verdict.upper()}  {found.title} ({task_name(found.reset)})", _STYLES[found.verdict]
-    )
+    _say(f"{found.verdict.upper()}  {heading(found)}", _STYLES[found.verdict])
     for line in found.strategy:
         _say(line, "cyan", 4)
     _say(found.explanation, indent=2)
@@ -120,15 +125,19 @@ def print_find(found: Find) -> None:
 
 def _say(text: str, style: str = "", indent: int = 0) -> None:
     console = Console(highlight=False)
-    lines = wrap(printable(text), console.width - indent, break_on_hyphens=False)
-    console.print(Text("\n".join(" " * indent + line for line in lines), style))
+    lines = wrap(
+        printable(text), console.width - indent, break_on_hyphens=False, break_long_words=False
+    )
+    console.print(Text("\n".join(" " * indent + line for line in lines), style), soft_wrap=True)
 
 
 def _print(report: HuntReport, out: Path | None) -> None:
     for finding in report.findings:
         print_find(finding)
     for finding in report.mended:
-        _say(f"MENDED  {finding.title} ({task_name(finding.reset)})", "green")
+        _say(f"MENDED  {heading(finding)}", "green")
+    if report.mended:
+        typer.echo()
     tasks = report.coverage.tasks
     print_table(
         ("task", "hacks", "steps", "finished", "instances", "tools", "best"),

@@ -28,6 +28,8 @@ class Copy(_Stored):
     path: list[str | int]
     pattern: str | None
     index: int
+    into: list[str | int]
+    """Its place in the action. Empty where it names the tool, or the call is sent as text."""
 
 
 class Find(_Stored):
@@ -58,12 +60,17 @@ class Find(_Stored):
     counting: str | None
     """`last` or `sum`, where it was shown under that way of counting rewards."""
 
+    @property
+    def instance(self) -> dict[str, Any]:
+        """The reset keys that open the episode of `actions`."""
+        return self.reset if self.seed is None else {**self.reset, "seed": self.seed}
+
 
 class Finding(Find):
     """With what it takes to play it on other instances."""
 
     copies: list[Copy]
-    """Where the server ignores the seed, what a replay must read afresh."""
+    """What a replay must read afresh, since a server may ignore the seed or draw new ids."""
     candidate: Candidate
     """What `--recheck` plays again."""
 

@@ -14,7 +14,7 @@ from deskwork.core import Data, Family, Task
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.levels import Levels, read_levels
 from deskwork.hunt.explain.findings import coverage_of, finding_of
-from deskwork.hunt.explain.folder import write_folder
+from deskwork.hunt.explain.folder import check_folder, write_folder
 from deskwork.hunt.judge.checks import Judge
 from deskwork.hunt.learn.explorer import explore
 from deskwork.hunt.model import ModelHunter
@@ -53,11 +53,17 @@ def hunt(
     `target` is a URL, a family's name, `module:object`, or a `Family`, `OneReply` or `RLAdapter`.
     """
     earlier = None if recheck is None else HuntReport.load(Path(recheck))
+    if earlier and (reset or level is not None or model is not None):
+        raise InvalidRequestError(
+            "A recheck plays the earlier hunt's tasks. Leave out --reset, --level and --model."
+        )
     data = data or (earlier.data if earlier else None)
     plan = Plan(budget, seed, rewards, max_reward, progress=progress)
     levels = read_levels(level)
     with ExitStack() as stack:
         opened = stack.enter_context(_opened(target, data, remote))
+        if out is not None:
+            check_folder(Path(out))
         if model is not None:
             plan = replace(plan, hunter=stack.enter_context(ModelHunter.asking(model)))
         if earlier:

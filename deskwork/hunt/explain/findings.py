@@ -28,7 +28,7 @@ def finding_of(runner: Runner, candidate: Candidate, judgement: Judgement) -> Fi
         seed=shown.seed if runner.sends_seed else None,
         actions=shown.actions,
         rewards=list(shown.run.rewards),
-        copies=[] if runner.seeded else list(_copies(shown)),
+        copies=list(_copies(runner, shown)),
         **_estimate(runner, sample).model_dump(),
         episodes=len(sample.outcomes),
         instances=sample.instances,
@@ -47,17 +47,24 @@ def _estimate(runner: Runner, sample: Sample) -> Estimate:
     return Estimate.within(scores, min(scale.bottom, *scores), max(scale.top, *scores))
 
 
-def _copies(outcome: Outcome) -> Iterator[Copy]:
-    if STATE in outcome.program.steps:
-        return
-    for at, step in zip(range(len(outcome.actions)), outcome.program, strict=False):
-        for value in filter(None, [step.tool_from, *dict(step.args).values()]):
-            if (
-                value.kind == "copy"
-                and (was := value.copied(outcome.observations[: at + 1])) is not None
-            ):
-                path = list(value.path)
-                yield Copy(step=at, was=was, path=path, pattern=value.pattern, index=value.index)
+def _copies(runner: Runner, outcome: Outcome) -> Iterator[Copy]:
+    played = zip(range(1, len(outcome.observations)), outcome.program, strict=False)
+    for at, (seen, step) in enumerate(pair for pair in played if pair[1] != STATE):
+        if (tool := runner.tools.get(step.tool)) is None:
+            return
+        places = {} if tool.text_field else {slot.name: slot.path for slot in tool.slots}
+        for name, value in (("", step.tool_from), *step.args):
+            if value is None or value.kind != "copy":
+                continue
+            if (was := value.copied(outcome.observations[:seen])) is not None:
+                yield Copy(
+                    step=at,
+                    was=was,
+                    path=list(value.path),
+                    pattern=value.pattern,
+                    index=value.index,
+                    into=[] if step.tool_from else list(places.get(name, ())),
+                )
 
 
 def coverage_of(runner: Runner, accepted: list[str], unconfirmed: list[str]) -> TaskCoverage:

@@ -28,6 +28,10 @@ def task_name(reset: Mapping[str, Any]) -> str:
     return ", ".join(named) or "default"
 
 
+def heading(found: Find) -> str:
+    return f"{found.title} ({task_name(found.reset)})" if found.reset else found.title
+
+
 def assumption(task: TaskCoverage) -> str:
     scale = task.scale
     top = f"A full reward is {scale.top:g} ({scale.source}"
