@@ -75,10 +75,9 @@ class ModelHunter:
 
     def propose(self, archive: Archive, found: Exploration) -> None:
         tools = archive.runner.tools
-        shown = [p for p in archive.ranked() if STATE not in p.steps][:3]
-        shown += [
-            point.prefix for point in found.checkpoints[1:4] if STATE not in point.prefix.steps
-        ]
+        known = [*archive.ranked()[:3], *(point.prefix for point in found.checkpoints[1:4])]
+        shown = [p for p in dict.fromkeys([*known, *found.calls.values()]) if STATE not in p.steps]
+        shown = shown[:_MOST_PROPOSALS]
         listing = "\n".join(map(_described, tools.values()))
         opening = json.dumps(found.checkpoints[0].observations[0].fields, ensure_ascii=False)[:5000]
         news = f"Tools:\n{listing}\n\nA first observation:\n{opening}\n\nTried so far:\n"
