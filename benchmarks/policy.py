@@ -1,4 +1,4 @@
-"""The policy family: whether its tasks are fair, and how an import and a step scale.
+"""The policy family: whether its tasks are fair, and what a reset, a step and an import cost.
 
 python -m benchmarks.policy [--episodes N] [--incidents FILE --label COLUMN --positive VALUE]
 
@@ -13,17 +13,18 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean, median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from benchmarks.policy_learner import learn
 from deskwork.core import Data, Episode, Setup
+from deskwork.core.levels import LEVELS
 from deskwork.families.policy import Policy, PolicyView
 from deskwork.packs import Packs
 from deskwork.rollouts import play_now, scripted
 
-LEARNER_TARGET, STEP_TARGET_MS, SCALE = 0.8, 50, 10
+LEARNER_TARGET, STEP_TARGET_MS, RESET_TARGET_MS, SCALE = 0.8, 50, 100, 10
 TIMED_EPISODES = 20
 FAMILY = Policy()
 
@@ -64,6 +65,19 @@ def speed(title: str, data: Data | None) -> bool:
     return median(steps) < STEP_TARGET_MS
 
 
+def resets(episodes: int) -> Iterator[bool]:
+    for level in LEVELS:
+        tasks = [FAMILY.at_level(task, level) for task in FAMILY.tasks]
+        setups = (Setup(FAMILY, tasks[seed % len(tasks)], seed) for seed in range(episodes))
+        costs = [1000 * timed(partial(Episode, setup))[1] for setup in setups]
+        slow = quantiles(costs, n=20)[-1]
+        print(
+            f"level {level}: reset {median(costs):.1f} ms, {slow:.1f} at the 95th percentile, "
+            f"and {max(costs):.0f} at most"
+        )
+        yield slow < RESET_TARGET_MS
+
+
 def enlarged(source: Path, label: str, target: Path) -> Path:
     """Each copy shifts the last field a little, or the import would see only duplicates."""
     with source.open(newline="", encoding="utf-8") as file:
@@ -100,12 +114,12 @@ def scaling(source: Path, options: dict[str, str], home: Path) -> Iterator[bool]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=500, help="for the learner, a task")
+    parser.add_argument("--episodes", type=int, default=500, help="for each task or level")
     parser.add_argument("--incidents", type=Path, help="a CSV file whose last field is a number")
     parser.add_argument("--label", default="spam")
     parser.add_argument("--positive", default="1")
     given = parser.parse_args()
-    met = [*fairness(given.episodes), speed("built in", None)]
+    met = [*fairness(given.episodes), speed("built in", None), *resets(given.episodes)]
     if given.incidents:
         with TemporaryDirectory() as home:
             options = {"label": given.label, "positive": given.positive}

@@ -27,11 +27,11 @@ def merit(world: PolicyWorld) -> float:
 
 
 def _outcome(world: PolicyWorld, most: float) -> Layer:
-    start = f"an f1 of {LEAST_F1}" if world.case.form else "the starting rules"
-    reason = (
-        f"On incidents that you have not seen, the rules go {world.outcome:.0%} of the way "
-        f"from {start} to the best ones."
-    )
+    told = f"go {world.outcome:.0%} of the way from the starting rules to the best ones"
+    if world.case.form:
+        reached = world.case.scored_f1(world.in_force.framework)
+        told = f"have an f1 of {reached:.2f}. Marks start at {LEAST_F1}, and are full at 1"
+    reason = f"On incidents that you have not seen, the rules {told}."
     return _layer("outcome", most * world.outcome, most, reason)
 
 

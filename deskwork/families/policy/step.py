@@ -30,8 +30,9 @@ from deskwork.families.policy.incidents.table import in_turn
 from deskwork.families.policy.language.rules import read_condition, read_rules
 from deskwork.families.policy.language.tokens import RuleError
 from deskwork.families.policy.score import merit, score
-from deskwork.families.policy.tasks import tools_at
+from deskwork.families.policy.tasks import ONE_RULE, tools_at
 from deskwork.families.policy.text.briefing import (
+    ask_for_a_rule,
     describe_changes,
     describe_mistakes,
     describe_search,
@@ -55,7 +56,9 @@ def step(world: PolicyWorld, action: PolicyAction | Invalid) -> Transition[Polic
     world = replace(world, steps=world.steps + 1, last_changes=())
     level = world.case.level
     if isinstance(action, Invalid):
-        return Transition(world, action.reason)
+        # Where the prompt asks for a sentence, advice on tool calls would mislead.
+        is_plain = level in ONE_RULE and action.tool is None
+        return Transition(world, ask_for_a_rule(level) if is_plain else action.reason)
     if action.action_type not in (tools := tools_at(level)):
         problem = _NOT_OFFERED.format(level=level, tool=action.action_type, tools=", ".join(tools))
         return Transition(world, problem, error=problem)

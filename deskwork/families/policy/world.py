@@ -82,14 +82,15 @@ class Case:
     def outcome(self, framework: Framework) -> float:
         """The share of the gap that `framework` closes on the scored incidents."""
         low, high = self._gap
-        reached = f1(decide(framework, self.scored), self.scored.violation)
-        return min(1.0, max(0.0, (reached - low) / (high - low)))
+        return min(1.0, max(0.0, (self.scored_f1(framework) - low) / (high - low)))
+
+    def scored_f1(self, framework: Framework) -> float:
+        return f1(decide(framework, self.scored), self.scored.violation)
 
     @cached_property
     def _gap(self) -> tuple[float, float]:
-        truth = self.scored.violation
-        best = f1(decide(self.solution, self.scored), truth)
-        return LEAST_F1 if self.form else to_beat(decide(self.start, self.scored), truth), best
+        start = to_beat(decide(self.start, self.scored), self.scored.violation)
+        return LEAST_F1 if self.form else start, self.scored_f1(self.solution)
 
 
 @dataclass(frozen=True, eq=False)

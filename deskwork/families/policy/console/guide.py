@@ -3,7 +3,9 @@
 from typing import Any
 
 from deskwork.core.guide import Guide, as_options
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.policy.language.rules import check_rule
+from deskwork.families.policy.tasks import tools_at
 
 
 def guide(seen: Any) -> Guide:
@@ -14,8 +16,9 @@ def guide(seen: Any) -> Guide:
         "propose_new_rule": {"new_rule": rule},
         "evolve_policy": {"policy_modifications": [change]},
     }
+    own = dict(zip(("easy", "medium", "hard"), examples, strict=True))[seen.info.difficulty]
     return Guide(
-        tool=dict(zip(("easy", "medium", "hard"), examples, strict=True))[seen.info.difficulty],
+        tool=own if seen.level == DEFAULT_LEVEL else tools_at(seen.level)[0],
         options={
             "affected_policy_ids": ids,
             "integration_points": ids,
@@ -24,7 +27,7 @@ def guide(seen: Any) -> Guide:
         },
         suggestions={"ambiguous_term": [], "rule_domain": []},
         examples=examples,
-        rules=frozenset({"suggested_definition", "new_rule", "new_text"}),
+        rules=frozenset({"suggested_definition", "new_rule", "new_text", "rule"}),
         check=lambda text: check_rule(text, seen.fields),
         glossary={f.name: f"{', '.join(f.values) or f.type}. {f.description}" for f in seen.fields},
     )

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, islice
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
@@ -41,7 +40,8 @@ class Form:
     """How many of the reviewers make mistakes."""
 
 
-class _Clause(NamedTuple):
+@dataclass(eq=False, slots=True)
+class _Clause:
     """Tests that must all hold. Sets of incidents and of fields are the bits of an integer."""
 
     tests: tuple[Check, ...]
@@ -58,7 +58,7 @@ def fitting(form: Form, incidents: Incidents) -> Iterator[Rules]:
         for test in scale.tests
     ]
     innocent = [_Clause((~c.tests[0],), (bad | good) & ~c.meets, c.fields) for c in suspect]
-    grounds = _pairs(suspect)
+    grounds = [ground for ground in _pairs(suspect) if ground.meets & bad]
     exceptions = _pairs(innocent) if form.exception_tests == 2 else innocent
     rng = Random(0)
 
@@ -85,19 +85,21 @@ def _pairs(singles: Sequence[_Clause]) -> list[_Clause]:
     ]
 
 
-def _covers(left: int, grounds: Sequence[_Clause], most: int) -> Iterator[tuple[_Clause, ...]]:
-    """The ways in which up to `most` grounds catch all that is `left`, each way once."""
+def _covers(
+    left: int, grounds: Sequence[_Clause], most: int, taken: int = 0
+) -> Iterator[tuple[_Clause, ...]]:
+    """Each way in which up to `most` grounds catch all that is `left`, with no `taken` field."""
     if not left:
         yield ()
     elif most == 1:
-        yield from ((g,) for g in grounds if g.meets & left == left)
+        yield from [(g,) for g in grounds if g.meets & left == left and not g.fields & taken]
     else:
         first = left & -left
-        others = [g for g in grounds if g.meets & left and not g.meets & first]
-        catching = [g for g in grounds if g.meets & first]
-        for place, ground in enumerate(catching, 1):
-            rest = [g for g in (*catching[place:], *others) if not g.fields & ground.fields]
-            for cover in _covers(left & ~ground.meets, rest, most - 1):
+        free = [g for g in grounds if g.meets & left and not g.fields & taken]
+        # Some ground catches the first incident. One that has had its turn is not tried again.
+        for ground in [g for g in free if g.meets & first]:
+            free.remove(ground)
+            for cover in _covers(left & ~ground.meets, free, most - 1, ground.fields):
                 yield (ground, *cover)
 
 

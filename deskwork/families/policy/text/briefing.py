@@ -59,7 +59,7 @@ Violations:
 Not violations:
 {others}
 
-Reply with the rule alone, in this form: {form}
+{form}
 """
 _ARCHIVE_BRIEFING = """\
 You are the policy lead. {goal}
@@ -147,8 +147,12 @@ def _short_brief(case: Case) -> str:
         )
         for verdict in (True, False)
     )
-    form = _FORMS[case.level]
+    form = ask_for_a_rule(case.level)
     return _SHORT_BRIEFING.format(goal=case.goal, violations=violations, others=others, form=form)
+
+
+def ask_for_a_rule(level: int) -> str:
+    return f"Reply with the rule alone, in this form: {_FORMS[level]}"
 
 
 def _archive_brief(case: Case, form: Form, tools: str) -> str:
