@@ -1,8 +1,9 @@
 """Levels 4 and 5: a few issuers whose cards affect one another, and a customer to be asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import combinations
 from random import Random
 
 from deskwork.core.errors import InvalidRequestError
@@ -13,69 +14,78 @@ from deskwork.families.cards.solver.market import Market
 from deskwork.families.cards.solver.optimise import optimise
 from deskwork.families.cards.solver.pricing import MONTHS
 from deskwork.families.cards.solver.solution import Solution
-from deskwork.families.cards.terms.knowledge import Card, Knowledge
+from deskwork.families.cards.terms.knowledge import Knowledge
 from deskwork.families.cards.terms.pairing import Pairing
 from deskwork.families.cards.world import MARGINS, Consultation
 
 _MOST_WALLETS = 500
-_ISSUERS = {4: 4, 5: 5}
-_CARDS_AN_ISSUER = {4: 3, 5: 4}
-_RAISED_RATES = {4: 6, 5: 44}
-_LOST_BONUSES = {4: 2, 5: 10}
-_LEAST_YEARLY = 1500
-_USUAL_PERCENT = 3
-_RAISE_DOLLARS = (80, 180)
-_MOST_CARDS: dict[tuple[int, Difficulty], int] = {
-    (4, "easy"): 2,
-    (4, "medium"): 3,
-    (4, "hard"): 3,
-    (5, "easy"): 4,
-    (5, "medium"): 4,
-    (5, "hard"): 5,
+# A raised rate beats a usual category rate by this much a year.
+_USUAL_PERCENT, _RAISE_DOLLARS = 3, (120, 200)
+
+
+@dataclass(frozen=True)
+class Shape:
+    issuers: int
+    cards_of_each: int
+    categories: int
+    raised_rates: int
+    lost_bonuses: int
+    most_cards: int
+
+
+SHAPES = {
+    4: Shape(4, 3, 5, 8, 2, 3),
+    5: Shape(5, 4, 8, 38, 10, 5),
 }
 
 
 def generate_interview(
     knowledge: Knowledge, difficulty: Difficulty, level: int, rng: Random
 ) -> Consultation:
+    shape = SHAPES[level]
     while True:
-        limits = Limits.of(_market(knowledge, difficulty, level, rng))
-        # A few draws in a hundred are slow to solve, and drawing again is quicker.
+        limits = Limits.of(_market(knowledge, difficulty, shape, rng))
         with suppress(InvalidRequestError):
             optimum = optimise(limits, _MOST_WALLETS)
             baseline = optimum.value - MARGINS[level] * abs(optimum.value)
             solution = Solution(limits, optimum.portfolios, optimum.value, baseline)
             return Consultation(limits.market, solution, level)
+        # A draw that is slow to solve gives way to one with fewer raised rates, which is quick.
+        shape = replace(shape, raised_rates=shape.raised_rates // 2)
 
 
-def _market(knowledge: Knowledge, difficulty: Difficulty, level: int, rng: Random) -> Market:
+def _market(knowledge: Knowledge, difficulty: Difficulty, shape: Shape, rng: Random) -> Market:
     offer = []
-    for issuer in rng.sample(list(knowledge.issuers), _ISSUERS[level]):
-        cards = [card for card in knowledge.cards if card.issuer == issuer]
-        offer += some(rng, cards, _CARDS_AN_ISSUER[level])
-    market, most = draw_market(knowledge, offer, difficulty, rng), _MOST_CARDS[level, difficulty]
-    room = {"max_cards": most, "max_new_cards": most - 1 if market.customer.held else None}
-    return replace(
-        market,
-        customer=market.customer.model_copy(update=room),
-        pairings=tuple(draw_pairings(market, level, rng)),
-    )
+    for issuer in some(rng, list(knowledge.issuers), shape.issuers):
+        offer += some(rng, [c for c in knowledge.cards if c.issuer == issuer], shape.cards_of_each)
+    market, most = draw_market(knowledge, offer, difficulty, rng), shape.most_cards
+    # No category is much larger than the rest, so that none decides the choice alone.
+    bought = some(rng, list(knowledge.categories), shape.categories)
+    spending = {
+        name: rng.randrange(200, 700, 10) for name in knowledge.categories if name in bought
+    }
+    facts = {
+        "monthly_spending": spending,
+        "max_cards": most,
+        "max_new_cards": most - 1 if market.customer.held else None,
+    }
+    market = replace(market, customer=market.customer.model_copy(update=facts))
+    return replace(market, pairings=tuple(draw_pairings(market, shape, rng)))
 
 
-def draw_pairings(market: Market, level: int, rng: Random) -> Iterator[Pairing]:
-    """Raised rates are worth about the same, so that no pair stands out as the answer."""
-    yearly = {name: MONTHS * spent for name, spent in market.customer.monthly_spending.items()}
-    large = [name for name in yearly if yearly[name] >= _LEAST_YEARLY]
+def draw_pairings(market: Market, shape: Shape, rng: Random) -> Iterator[Pairing]:
+    """Raised rates are worth about the same, one a pair, so that no pair stands out."""
+    spending = market.customer.monthly_spending
+    pairs = some(rng, list(combinations(market.cards, 2)), shape.raised_rates + shape.lost_bonuses)
     # A rate is raised only from the base rate, which the optimiser's bound relies on.
-    places = [(card, name) for card in market.cards for name in large if name not in card.rates]
-    for card, category in some(rng, places, _RAISED_RATES[level]):
-        percent = _USUAL_PERCENT + 100 * rng.uniform(*_RAISE_DOLLARS) / yearly[category]
-        cents = market.knowledge.programs[card.program].cents if card.program else 1
-        rate = max(round(2 * percent / cents) / 2, card.base_rate + 1)
-        yield Pairing(card, _another(card, market.cards, rng), category, rate)
-    for card in some(rng, [card for card in market.cards if card.bonus], _LOST_BONUSES[level]):
-        yield Pairing(card, _another(card, market.cards, rng))
-
-
-def _another(card: Card, cards: Sequence[Card], rng: Random) -> Card:
-    return rng.choice([other for other in cards if other is not card])
+    plain = {card.id: [c for c in spending if c not in card.rates] for card in market.cards}
+    for number, pair in enumerate(pairs):
+        card, other = rng.sample(pair, 2)
+        if number < shape.lost_bonuses and card.bonus:
+            yield Pairing(card, other)
+        elif left := plain[card.id]:
+            category = left.pop(rng.randrange(len(left)))
+            extra = rng.uniform(*_RAISE_DOLLARS) / (MONTHS * spending[category])
+            cents = market.knowledge.programs[card.program].cents if card.program else 1
+            rate = round(2 * (_USUAL_PERCENT + 100 * extra) / cents) / 2
+            yield Pairing(card, other, category, max(rate, card.base_rate + 1))

@@ -33,7 +33,7 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
         return Transition(replace(world, refusal=action.reason), action.reason)
     world, market = replace(world, refusal=None), world.market
     if isinstance(action, ChooseCard):
-        return _refuse(world, "A name is not enough here. Answer with the JSON object.")
+        return _refuse(world, "The reply holds no JSON answer. A name is not enough here.")
     if action.action_type not in (tools := tools_at(world.level)):
         return _refuse(world, f"This level has no {action.action_type}. It has {listed(tools)}.")
     if isinstance(action, AskCustomer):

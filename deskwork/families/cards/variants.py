@@ -13,7 +13,7 @@ from deskwork.families.cards.actions import (
     SubmitRecommendation,
 )
 from deskwork.families.cards.generate import draw_market
-from deskwork.families.cards.interview import draw_pairings
+from deskwork.families.cards.interview import SHAPES, draw_pairings
 from deskwork.families.cards.solver.limits import Limits
 from deskwork.families.cards.solver.market import Portfolio
 from deskwork.families.cards.solver.solution import Solution
@@ -30,7 +30,7 @@ def with_another_solution(world: Consultation, rng: Random) -> Consultation:
         difficulty: Difficulty = "hard" if market.customer.housing else "easy"
         other = draw_market(market.knowledge, list(market.cards), difficulty, rng)
         facts = {fact: getattr(other.customer, fact) for each in FACTS.values() for fact in each}
-        pairings = tuple(draw_pairings(other, world.level, rng))
+        pairings = tuple(draw_pairings(other, SHAPES[world.level], rng))
         market = replace(
             market, customer=market.customer.model_copy(update=facts), pairings=pairings
         )

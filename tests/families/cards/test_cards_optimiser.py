@@ -7,7 +7,7 @@ import pytest
 from deskwork import make
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.cards.generate import generate
-from deskwork.families.cards.interview import draw_pairings
+from deskwork.families.cards.interview import SHAPES, draw_pairings
 from deskwork.families.cards.library.cases import consult
 from deskwork.families.cards.library.loading import library_of
 from deskwork.families.cards.solver.limits import Limits
@@ -101,7 +101,7 @@ def test_the_optimiser_agrees_with_brute_force_where_cards_affect_one_another(di
         rng = Random(seed)
         knowledge = library_of(None).knowledge if seed % 2 else odd_knowledge(rng)
         market = generate(knowledge, difficulty, rng, 9).market
-        assert_exact(replace(market, pairings=tuple(draw_pairings(market, 5, rng))))
+        assert_exact(replace(market, pairings=tuple(draw_pairings(market, SHAPES[5], rng))))
 
 
 def test_no_card_is_best_when_every_card_loses_money():

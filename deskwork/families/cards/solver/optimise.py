@@ -147,6 +147,9 @@ class _Search:
             gains = [other for other in gains if other[1] is not ceiling]
             larger = (*wallet, ceiling.card)
             promising = self.optimum.reached_by(bound + gain + self._most_from(gains, larger))
+            # Later branches promise less, unless a held card leaves them more room for new ones.
+            if not (promising or self.customer.held):
+                break
             if promising and self.limits.allow(larger):
                 self._extend(
                     larger,

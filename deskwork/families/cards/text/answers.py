@@ -1,14 +1,16 @@
 """Reading an answer that names no tool: the bare JSON that the instructions ask for."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from deskwork.core.actions import Toolbox
+from deskwork.core.choice import Mention, committed, readable, undecorated
 from deskwork.core.literals import CutShortError, LiteralError, LiteralReader
-from deskwork.core.names import find_name
 from deskwork.families.cards.text.short import NAMES
 
 _SUBMIT = "submit_recommendation"
+_NAME = re.compile(rf"\b(?:{'|'.join(NAMES)})\b", re.IGNORECASE | re.ASCII)
 _WRAPPERS = ("answer", "recommendation")
 
 
@@ -32,12 +34,13 @@ def read_answers(reply: str) -> Mapping[str, Any] | None:
                 return None
             # What stands in a string that was cut short is no answer. A stray `{'` is no string.
             if isinstance(error, CutShortError) and reader.position > start + 1:
-                break
+                return {"actions": calls} if calls else None
     return {"actions": calls} if calls else _named(reply)
 
 
 def _named(reply: str) -> Mapping[str, Any] | None:
-    name = find_name(reply, NAMES)
+    text = undecorated(readable(reply))
+    name = committed(text, (Mention(n[0].title(), *n.span()) for n in _NAME.finditer(text)))
     return {"action_type": "choose_card", "card": name} if name else None
 
 
