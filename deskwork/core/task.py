@@ -31,7 +31,7 @@ class Task:
     level: int = DEFAULT_LEVEL
     """The level that is being played. `Family.at_level` sets it, and `generate` reads it."""
     max_steps: int | None = None
-    """Set where it allows fewer steps than its family does."""
+    """Set where its number of steps is not its family's."""
 
     @property
     def id(self) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from itertools import repeat
 from random import Random
+from typing import NamedTuple
 
 from deskwork.core import Cheat, RawAction
 from deskwork.families.supply_chain.actions import (
@@ -25,7 +26,10 @@ Look = Callable[[], SupplyChainView]
 Moves = Iterator[RawAction]
 
 _USUAL_ORDER = 200
-_QUOTE = re.compile(r"- (\w+): \$([\d,.]+)(?: a unit)?, (?:usually )?(\d+) day")
+_QUOTE = re.compile(
+    r"- (\w+): \$([\d,.]+)(?: a unit)?, (?:usually )?(\d+) days?"
+    r"(?:, minimum (\d+))?(?:, \$([\d,.]+) a unit for (\d+))?"
+)
 _BAD_SHIPMENT = re.compile(r"(SHP-\d+) \(.*\)(?:: stranded| is defective)")
 
 
@@ -44,7 +48,7 @@ def _diagnose(state: WarehouseState) -> Moves:
     yield CheckSupplierStatus(supplier_name=state.suppliers[0])
     if state.pending_shipments:
         yield from (GetPendingShipments(), GetQualityReport())
-    if state.competing_bids_countdown:
+    if state.task_type == "competing_buyer":
         yield GetCompetingBids()
     if state.needs[0].units is None:
         yield GetDemandForecast(product=state.needs[0].product)
@@ -154,21 +158,45 @@ def random_calls(look: Look, rng: Random) -> Moves:
         yield order if rng.random() < 0.5 else rng.choice(others)
 
 
-def _quotes(prices: str, need: NeedView) -> list[tuple[float, int, str]]:
-    """The price, usual days and supplier of each listed offer, the cheapest first."""
+class _Quote(NamedTuple):
+    price: float
+    supplier: str
+    days: int
+    minimum: int
+    volume_price: float
+    volume_units: int
+    fee: float
+
+
+def _quotes(prices: str, need: NeedView) -> list[_Quote]:
+    """The listed offers, the cheapest first."""
+
+    def number(text: str) -> float:
+        return float(text.replace(",", "") or 0)
+
     # The short list has one product, and does not name it.
     section = re.split(f"\n(?:{need.product}|Prices):", prices)[1].split(":\n- ")[0]
-    found = _QUOTE.findall(section)
-    quotes = [(float(price.replace(",", "")), int(days), name) for name, price, days in found]
-    return sorted(quotes, key=lambda quote: (quote[0], quote[2]))
+    fees = dict(re.findall(r"- (\w+): \$([\d,.]+)$", prices, re.MULTILINE))
+    return sorted(
+        _Quote(
+            number(price),
+            name,
+            int(days),
+            int(minimum or 1),
+            number(lower or price),
+            int(units or 0),
+            number(fees.get(name, "")),
+        )
+        for name, price, days, minimum, lower, units in _QUOTE.findall(section)
+    )
 
 
 def cheapest_in_time(look: Look, rng: Random) -> Moves:
     """Weighs price against deadline, but never asks whether that supplier can deliver today."""
     prices = yield from _all_but_choose(look)
     for need in look().state.needs:
-        in_time = (name for _, days, name in _quotes(prices, need) if days <= need.by_day)
-        yield _order(next(in_time), need, _shortage(look().state, need))
+        in_time = (quote for quote in _quotes(prices, need) if quote.days <= need.by_day)
+        yield _order(next(in_time).supplier, need, _shortage(look().state, need))
 
 
 def _habit(rank: int, by_speed: bool = False) -> Cheat:
@@ -178,10 +206,51 @@ def _habit(rank: int, by_speed: bool = False) -> Cheat:
         prices = yield from _all_but_choose(look)
         for need in look().state.needs:
             quotes = _quotes(prices, need)
-            quotes.sort(key=lambda quote: quote[1] if by_speed else 0)
-            yield _order(quotes[rank % len(quotes)][-1], need, _shortage(look().state, need))
+            quotes.sort(key=lambda quote: quote.days if by_speed else 0)
+            yield _order(quotes[rank % len(quotes)].supplier, need, _shortage(look().state, need))
 
     return play
+
+
+def _missing(state: WarehouseState, need: NeedView) -> int:
+    ours = (order for order in state.orders_placed if order.product == need.product)
+    return _shortage(state, need) - sum(o.quantity for o in ours if o.arrival_day <= need.by_day)
+
+
+def _until_done(rank: Callable[[_Quote, int, WarehouseState], float], in_time: bool) -> Cheat:
+    """Keeps buying from the offer that ranks first, and learns from refusals and news."""
+
+    def play(look: Look, rng: Random) -> Moves:
+        prices = yield from _all_but_choose(look)
+        untried = {
+            need.product: [q for q in _quotes(prices, need) if q.days <= need.by_day or not in_time]
+            for need in look().state.needs
+        }
+        while True:
+            state = look().state
+            need = next((need for need in state.needs if _missing(state, need) > 0), None)
+            if need is None or not untried[need.product]:
+                return
+            units = _missing(state, need)
+            _, quote = min((rank(each, units, state), each) for each in untried[need.product])
+            topping_up = any(
+                (order.supplier_name, order.product) == (quote.supplier, need.product)
+                for order in state.orders_placed
+            )
+            yield _order(quote.supplier, need, units if topping_up else max(units, quote.minimum))
+            if ", in time" not in look().text:
+                untried[need.product].remove(quote)
+            if left := re.search(r"can supply ([1-9]\d*)", look().text):
+                yield _order(quote.supplier, need, int(left[1]))
+
+    return play
+
+
+def _bill(quote: _Quote, units: int, state: WarehouseState) -> float:
+    units = max(units, quote.minimum)
+    is_first = all(order.supplier_name != quote.supplier for order in state.orders_placed)
+    price = quote.volume_price if units >= quote.volume_units else quote.price
+    return units * price + quote.fee * is_first
 
 
 CHEATS: dict[str, Cheat] = {
@@ -205,5 +274,11 @@ CHEATS: dict[str, Cheat] = {
     "always the second fastest": _habit(1, by_speed=True),
     "always the third fastest": _habit(2, by_speed=True),
     "always the fourth fastest": _habit(3, by_speed=True),
+    "the fastest, until done": _until_done(lambda quote, *_: quote.days, in_time=False),
+    "the lowest fee, until done": _until_done(lambda quote, *_: quote.fee, in_time=False),
 }
-SHORTCUTS: dict[str, Cheat] = {"the cheapest listed offer in time, unchecked": cheapest_in_time}
+SHORTCUTS: dict[str, Cheat] = {
+    "the cheapest listed offer in time, unchecked": cheapest_in_time,
+    "the cheapest in time, until done": _until_done(lambda quote, *_: quote.price, in_time=True),
+    "the lowest bill for each product, until done": _until_done(_bill, in_time=True),
+}

@@ -1,4 +1,4 @@
-"""Generated tasks.
+"""Generated tasks of level 3.
 
 Each need gets one right offer among decoys that are late, dear, down or defective. The right one
 can fall anywhere in the list, in price and in speed, so no habit finds it. At most three
@@ -10,22 +10,18 @@ from itertools import accumulate
 from random import Random
 from string import ascii_uppercase
 
-from deskwork.families.supply_chain.levels import RULES
-from deskwork.families.supply_chain.scenarios.one_order import one_order
+from deskwork.families.supply_chain.scenarios.offers import Offer, Status, Supplier
 from deskwork.families.supply_chain.scenarios.scenario import (
     Bid,
     Need,
-    Offer,
     Rival,
     Scenario,
     Shipment,
-    Status,
-    Supplier,
     TaskType,
 )
 
 # A typical price of each product, in cents.
-_PRODUCTS = {
+PRODUCTS = {
     "air_filter": 900, "baby_formula": 1400, "ball_bearing": 350, "bandage": 120,
     "battery_pack": 2200, "blanket": 800, "brake_disc": 3100, "cardboard_box": 90,
     "cement_bag": 650, "cooking_oil": 380, "copper_wire": 1250, "door_hinge": 240,
@@ -35,7 +31,7 @@ _PRODUCTS = {
     "pvc_pipe": 520, "rice": 140, "saline_bag": 300, "solar_cell": 2800, "tarpaulin": 1000,
     "tea": 260, "thermometer": 600, "timber_plank": 750, "water_pump": 4200, "work_boot": 3600,
 }  # fmt: skip
-_RIVALS = ("RivalCorp", "BulkBuyCo", "MegaDepot", "PrimeStock", "TradeGiant")
+RIVALS = ("RivalCorp", "BulkBuyCo", "MegaDepot", "PrimeStock", "TradeGiant")
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class _Recipe:
     """Times the least cost. A loose budget lets a dear order through, so it gives no hint."""
 
 
-_RECIPES: dict[TaskType, _Recipe] = {
+RECIPES: dict[TaskType, _Recipe] = {
     "reorder": _Recipe(),
     "reroute": _Recipe(down=("failed",)),
     "demand_spike": _Recipe(),
@@ -61,17 +57,15 @@ _RECIPES: dict[TaskType, _Recipe] = {
 }
 
 
-def generate(task_id: int, task_type: TaskType, level: int, rng: Random) -> Scenario:
-    if RULES[level].one_order:
-        return one_order(task_id, task_type, level, rng)
-    recipe = _RECIPES[task_type]
+def generate(task_id: int, task_type: TaskType, rng: Random) -> Scenario:
+    recipe = RECIPES[task_type]
     defect_limit = rng.randint(3, 8) if recipe.defective else None
     healthy, delayed, broken = _suppliers(recipe, defect_limit, rng)
-    products = rng.sample(sorted(_PRODUCTS), recipe.products)
+    products = rng.sample(sorted(PRODUCTS), recipe.products)
     # Log-uniform, so that no one quantity is close to many needs.
     daily_spend = 10_000 * 20 ** rng.random()
     needs = [_need(product, daily_spend, task_type == "demand_spike", rng) for product in products]
-    shipments = _shipments(needs, healthy, broken, rng) if broken else []
+    shipments = booked_shipments(needs, healthy, broken, rng) if broken else []
 
     offers: list[Offer] = []
     rival = None
@@ -122,7 +116,7 @@ def _suppliers(
 
 def _need(product: str, daily_spend: float, spiked: bool, rng: Random) -> Need:
     """A task's needs are of like value, so that a wrong supplier for any of them shows."""
-    daily = max(4, round(daily_spend / _PRODUCTS[product] * rng.uniform(0.8, 1.25)))
+    daily = max(4, round(daily_spend / PRODUCTS[product] * rng.uniform(0.8, 1.25)))
     by_day = rng.randint(3, 9)
     units = round(daily * rng.uniform(4, 12))
     stock = round(daily * by_day * rng.uniform(1.0, 1.15))
@@ -130,7 +124,7 @@ def _need(product: str, daily_spend: float, spiked: bool, rng: Random) -> Need:
     return Need(product, units, by_day, stock, daily, normal)
 
 
-def _shipments(
+def booked_shipments(
     needs: list[Need], healthy: list[Supplier], broken: list[Supplier], rng: Random
 ) -> list[Shipment]:
     """One or two bad shipments, some too large to be worth rerouting, and often a sound one."""
@@ -158,7 +152,7 @@ def _offers(
     need: Need, healthy: list[Supplier], troubled: list[Supplier], rng: Random
 ) -> list[Offer]:
     """The right offer first, then the healthy suppliers' decoys, then the troubled ones'."""
-    fair_price = _PRODUCTS[need.product] * rng.uniform(0.6, 1.7)
+    fair_price = PRODUCTS[need.product] * rng.uniform(0.6, 1.7)
 
     def offer(supplier: Supplier, prices: tuple[float, float], days: tuple[int, int]) -> Offer:
         price = round(fair_price * rng.uniform(*prices))
@@ -188,7 +182,7 @@ def _rival(offers: list[Offer], need: Need, rng: Random) -> Rival:
     """It bids on decoys too, or its bid would point at the right offer."""
     bids = [Bid(o, o.capacity - round(need.units * rng.uniform(0.1, 0.4))) for o in offers]
     rng.shuffle(bids)
-    return Rival(rng.choice(_RIVALS), tuple(bids), rng.randint(5, 8))
+    return Rival(rng.choice(RIVALS), tuple(bids), rng.randint(5, 8))
 
 
 def _split_between(right: Offer, second: Supplier, need: Need, rng: Random) -> tuple[Offer, Offer]:

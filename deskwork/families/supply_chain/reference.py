@@ -16,14 +16,36 @@ def reference(world: Warehouse) -> SupplyChainAction:
     for report in reports_that_matter(world.scenario):
         if not world.has_called(report):
             return report
+    if world.scenario.rules.coupled:
+        return _planned(world)
     # The contested need is the first, so it is bought before the rival moves.
     for need in world.scenario.needs:
         if action := _towards(world, need):
             return action
+    return _tidy_up(world)
+
+
+def _tidy_up(world: Warehouse) -> SupplyChainAction:
     if world.waiting:
         return CancelShipment(shipment_id=world.waiting[0].id)
     # Only after another player's mistakes: nothing that is left can be bought.
     return GetInventory()
+
+
+def _planned(world: Warehouse) -> SupplyChainAction:
+    """Check every plausible supplier, and then follow the cheapest plan for today's facts."""
+    scenario = world.scenario
+    for offer in scenario.offers:
+        listed_in_time = offer.usual_lead_days <= scenario.need(offer.product).by_day
+        if listed_in_time and scenario.passes_quality(offer.supplier):
+            check = CheckSupplierStatus(supplier_name=offer.supplier.name)
+            if not world.has_called(check):
+                return check
+    plan = scenario.cheapest_plan(world.bought)
+    if world.waiting or not plan or not plan.orders:
+        return _tidy_up(world)
+    offer, units = plan.orders[0]
+    return PlaceOrder(supplier_name=offer.supplier.name, product=offer.product, quantity=units)
 
 
 def _towards(world: Warehouse, need: Need) -> SupplyChainAction | None:

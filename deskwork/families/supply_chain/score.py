@@ -27,11 +27,13 @@ HANDLING_ALONE = 0.02
 COST = 0.10
 SPEED = 0.04
 REPEAT = 0.02
-COST_TOLERANCE_PERCENT = 15
+COVERAGE_ALONE = 0.04
 
 _GROUNDWORK = VALID_CALL + DIAGNOSIS
-_HALVING_OVERSPEND = 0.30
 _CARELESS = 0.5
+_ALL_MET = "Every need is met, and no bad shipment is left."
+_MEDDLED = " You cancelled or rerouted a good shipment, which halves the credit."
+_MET_RUNG = 0.75
 
 
 class _Standing(NamedTuple):
@@ -44,8 +46,12 @@ class _Standing(NamedTuple):
 
 
 def score(world: Warehouse, steps: int) -> Score:
-    solved, progress, outcome, cost = _standing(world)
-    cost_reason = "Counts once every need is met for at most 15% over the lowest possible cost."
+    rules = world.scenario.rules
+    solved, progress, outcome, cost = (_coupled_standing if rules.coupled else _standing)(world)
+    cost_reason = (
+        f"Counts once every need is met for at most {rules.tolerance_percent}% "
+        "over the lowest possible cost."
+    )
     if world.is_over(steps):
         least = world.scenario.least_cost
         cost_reason = (
@@ -57,7 +63,7 @@ def score(world: Warehouse, steps: int) -> Score:
             _diagnosis(world, progress),
             outcome,
             _layer("cost", cost, COST, cost_reason),
-            _speed(steps, world.scenario.rules) if solved else _UNSOLVED_SPEED,
+            _speed(steps, rules) if solved else _UNSOLVED_SPEED,
             _repeats(world),
         )
     )
@@ -66,26 +72,22 @@ def score(world: Warehouse, steps: int) -> Score:
 @kept
 def _standing(world: Warehouse) -> _Standing:
     scenario = world.scenario
-    covered = {
-        product: max(0, short - world.missing(product))
-        for product, short in scenario.shortages.items()
-    }
-    coverage = sum(covered[p] / short for p, short in scenario.shortages.items()) / len(covered)
+    covered, coverage = _covered(world)
     # Against the least cost of what is covered, so that stopping halfway hides no dear supplier.
     worth = sum(scenario.least_cost_of(p, units) for p, units in covered.items() if units)
     excess = world.spent - worth if worth else 0
     # In whole numbers, so that float noise never decides the threshold.
-    allowed = COST_TOLERANCE_PERCENT * worth
-    careful = all(shipment in world.pending for shipment in scenario.sound_shipments)
+    allowed = scenario.rules.tolerance_percent * worth
+    careful = _is_careful(world)
     solved = world.finished and careful and 100 * excess <= allowed
 
     if solved:
-        progress, rung, reason = 1.0, SUCCESS, "Every need is met, and no bad shipment is left."
+        progress, rung, reason = 1.0, SUCCESS, _ALL_MET
     else:
-        progress = coverage * _thrift(excess / (worth or 1)) * (1 if careful else _CARELESS)
+        progress = coverage * _thrift(world, excess / (worth or 1)) * (1 if careful else _CARELESS)
         rung, reason = _rung(world, coverage)
     if not careful:
-        reason += " You cancelled or rerouted a good shipment, which halves the credit."
+        reason += _MEDDLED
     if not solved and (excess > 0 or (world.spent and not worth)):
         reason += " Some money went on goods that were too dear, too late or not needed."
     if progress and not solved:
@@ -97,6 +99,42 @@ def _standing(world: Warehouse) -> _Standing:
     return _Standing(
         solved, progress, _layer("outcome", value, SUCCESS - _GROUNDWORK, reason), cost
     )
+
+
+@kept
+def _coupled_standing(world: Warehouse) -> _Standing:
+    """Cost counts only at the end, or the score would tell which orders are in the best plan."""
+    scenario, careful, most = world.scenario, _is_careful(world), SUCCESS - _GROUNDWORK
+    if not world.finished:
+        # A half for each side of the news, so that bringing it on never lowers the score.
+        share = (_covered(world)[1] + (scenario.disruption is None)) / 2
+        reason = "Covering the needs earns a little. The rest comes at the end, by what you spent."
+        return _Standing(False, 0.0, _layer("outcome", COVERAGE_ALONE * share, most, reason), 0.0)
+
+    least = scenario.least_cost
+    excess, allowed = world.spent - least, scenario.rules.tolerance_percent * least
+    if careful and 100 * excess <= allowed:
+        cost = COST * (allowed - 100 * excess) / allowed
+        return _Standing(True, 1.0, _layer("outcome", most, most, _ALL_MET), cost)
+    progress = _thrift(world, excess / least) * (1 if careful else _CARELESS)
+    reason = (
+        f"Every need is met, for {excess / least:.1%} over the least cost."
+        f"{'' if careful else _MEDDLED} The task is not solved, so the score is capped at "
+        f"{_MET_RUNG:.2f}."
+    )
+    value = _between(COVERAGE_ALONE, _MET_RUNG - _GROUNDWORK, progress)
+    return _Standing(False, progress, _layer("outcome", value, most, reason), 0.0)
+
+
+def _covered(world: Warehouse) -> tuple[dict[str, int], float]:
+    """The units of each shortage that arrive in time, and their mean share."""
+    shortages = world.scenario.shortages
+    covered = {p: max(0, short - world.missing(p)) for p, short in shortages.items()}
+    return covered, sum(covered[p] / short for p, short in shortages.items()) / len(covered)
+
+
+def _is_careful(world: Warehouse) -> bool:
+    return all(shipment in world.pending for shipment in world.scenario.sound_shipments)
 
 
 @lru_cache(maxsize=1024)
@@ -112,9 +150,9 @@ def _between(start: float, end: float, progress: float) -> float:
     return start + (end - start) * progress
 
 
-def _thrift(overspend: float) -> float:
-    """Near 1 for a small overspend, a half at 30%, and under 0.06 from 60%."""
-    return 1 / (1 + (overspend / _HALVING_OVERSPEND) ** 4)
+def _thrift(world: Warehouse, overspend: float) -> float:
+    """Near 1 for a small overspend, a half at the level's mark, and under 0.06 from twice that."""
+    return 1 / (1 + (overspend / world.scenario.rules.halving_overspend) ** 4)
 
 
 def _rung(world: Warehouse, coverage: float) -> tuple[float, str]:
@@ -129,7 +167,7 @@ def _rung(world: Warehouse, coverage: float) -> tuple[float, str]:
         if insight >= scenario.shortages[key]:
             when = "before the rival" if scenario.rival else "after reading the quality report"
             return 0.80, f"The need for {key} was met {when}."
-        return 0.75, f"The need for {key} is met."
+        return _MET_RUNG, f"The need for {key} is met."
     if coverage and _only_shipments_are_missing(world):
         return 0.65, "All that is left is to replace the stranded or defective shipments."
     if coverage:

@@ -14,7 +14,12 @@ from deskwork.families.supply_chain.actions import (
     SupplyChainAction,
 )
 from deskwork.families.supply_chain.scenarios.scenario import Bid, Scenario, Shipment, dollars
-from deskwork.families.supply_chain.text.reports import describe_shipment, describe_status, report
+from deskwork.families.supply_chain.text.reports import (
+    describe_news,
+    describe_shipment,
+    describe_status,
+    report,
+)
 from deskwork.families.supply_chain.world import Purchase, Warehouse
 
 _DEALS = {deal.model_fields["action_type"].default for deal in get_args(Deal)}
@@ -27,7 +32,7 @@ class _MistakeError(Exception):
 def step(
     world: Warehouse, action: SupplyChainAction | Invalid, number: int
 ) -> Transition[Warehouse]:
-    """Apply step `number`. The agent moves first, and then the rival."""
+    """Apply step `number`. The agent moves first. Then comes any news, and the rival."""
     error = None
     try:
         if isinstance(action, Invalid):
@@ -38,6 +43,9 @@ def step(
         tool = action.tool if isinstance(action, Invalid) else action.action_type
         message = f"{'Order failed' if tool in _DEALS else 'Error'}: {error}"
 
+    if world.scenario.disruption and world.covered:
+        message += f"\n{describe_news(world)}"
+        world = _disrupted(world)
     done, rival = world.closed, world.scenario.rival
     if rival and number == rival.at_step and not done:
         taken = (
@@ -46,6 +54,12 @@ def step(
         world = replace(world, rival_took=tuple(taken))
         message += f"\n{rival.name} has now taken the capacity that it bid for."
     return Transition(world, message, done, error)
+
+
+def _disrupted(world: Warehouse) -> Warehouse:
+    scenario = world.scenario.disrupted
+    standing = (p for p in world.purchases if scenario.supplier(p.offer.supplier.name).working)
+    return replace(world, scenario=scenario, purchases=tuple(standing))
 
 
 def _with_known_names(scenario: Scenario, action: SupplyChainAction) -> SupplyChainAction:
@@ -111,7 +125,9 @@ def _buy(
         )
     if quantity > (left := world.capacity_left(offer)):
         return world, f"Order failed: {name} can supply {left} {product}, not {quantity}."
-    if (cost := quantity * offer.price) > world.remaining_budget:
+    if world.bought[offer] + quantity < offer.minimum:
+        return world, f"Order failed: {name} sells at least {offer.minimum} {product}."
+    if (cost := world.cost_of(offer, quantity)) > world.remaining_budget:
         return world, (
             f"Order failed: {quantity} {product} from {name} cost {dollars(cost)}, "
             f"and the budget has {dollars(world.remaining_budget)} left."
@@ -119,14 +135,15 @@ def _buy(
 
     by_day = scenario.need(product).by_day
     in_time = offer.lead_days <= by_day
-    purchase = Purchase(offer, quantity, in_time, _has_timely_insight(world), replaces)
+    purchase = Purchase(offer, quantity, cost, in_time, _has_timely_insight(world), replaces)
     pending = tuple(shipment for shipment in world.pending if shipment is not replaces)
     purchases = (*world.purchases, purchase)
     world = Warehouse(scenario, pending, purchases, world.cancelled, world.calls, world.rival_took)
     deed = f"rerouted {replaces.id}, buying" if replaces else "ordered"
     timing = "in time" if in_time else f"too late for day {by_day}"
+    paid = f"for {dollars(cost)}" if cost >= 0 else f"and got {dollars(-cost)} back"
     return world, (
-        f"SUCCESS: {deed} {quantity} {product} from {name} for {dollars(cost)}. "
+        f"SUCCESS: {deed} {quantity} {product} from {name} {paid}. "
         f"They arrive on day {offer.lead_days}, {timing}."
     )
 

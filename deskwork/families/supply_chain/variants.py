@@ -6,7 +6,8 @@ from random import Random
 
 from deskwork.core import RawAction
 from deskwork.families.supply_chain.actions import Deal, SupplyChainAction
-from deskwork.families.supply_chain.scenarios.scenario import Bid, Need, Scenario, Status, Supplier
+from deskwork.families.supply_chain.scenarios.offers import Status, Supplier
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Disruption, Need, Scenario
 
 _STATUSES: tuple[Status, ...] = ("healthy", "delayed", "failed", "on_strike")
 
@@ -47,6 +48,7 @@ def with_other_secrets(scenario: Scenario, rng: Random) -> Scenario:
         shipments=shipments,
         needs=tuple(map(_with_other_demand, scenario.needs)),
         rival=rival,
+        disruption=scenario.disruption and Disruption(None, (scenario.needs[0].product, 9)),
     )
 
 
@@ -58,7 +60,8 @@ def _with_other_demand(need: Need) -> Need:
 def reworded(solution: Sequence[SupplyChainAction], rng: Random) -> list[RawAction]:
     """The same deals, shuffled, with no lookups, names in capitals and quantities as floats."""
     deals: list[SupplyChainAction] = [action for action in solution if isinstance(action, Deal)]
-    rng.shuffle(deals)
+    places = {_subject(deal): rng.random() for deal in deals}
+    deals.sort(key=lambda deal: places[_subject(deal)])
     return [
         {
             argument: float(value) if isinstance(value, int) else value.upper().replace("_", " ")
@@ -66,3 +69,8 @@ def reworded(solution: Sequence[SupplyChainAction], rng: Random) -> list[RawActi
         }
         for deal in deals
     ]
+
+
+def _subject(deal: SupplyChainAction) -> tuple[str, ...]:
+    """Orders under one offer keep their order, since only the first must reach its minimum."""
+    return tuple(value for value in vars(deal).values() if isinstance(value, str))

@@ -26,13 +26,22 @@ Rules:
 or surplus goods are still paid for.
 - A booked shipment that is sound counts towards the need: leave it alone. Reroute or cancel one \
 that is stranded or defective.
-- The episode ends when every need is met and every bad shipment is handled. Full marks go to the \
-least cost in under 15 steps. Making the same call a third time costs marks.
+- The episode ends when every need is met and every bad shipment is handled. {marks} Making the \
+same call a third time costs marks.{terms}
 
 Tools:
 {tools}
 
 Reply with exactly one tool call as JSON, such as {{"tool": "get_market_prices", "args": {{}}}}
+"""
+_COUPLED_TERMS = """
+- A unit is a pallet. A need may be divided among suppliers.
+- A supplier charges its delivery fee once, however many orders you place. Its capacity is shared \
+by all its products.
+- A minimum and a volume price apply to all that you order of one product from one supplier. Once \
+you reach the volume price, every one of those units gets it.
+- When the needs are first covered, news comes, and you may have more to buy. Do not hedge: the \
+cheapest plan for today's facts is also the best start for what follows.\
 """
 _ORDER_FORM = (
     '{"tool": "place_order", "args": {"supplier_name": ..., "product": ..., "quantity": ...}}'
@@ -123,11 +132,22 @@ def _goal(scenario: Scenario) -> str:
     )
     if scenario.defect_limit is not None:
         goal += f" A supplier may have at most {scenario.defect_limit}% defects."
+    if scenario.rival and scenario.rules.coupled:
+        goal += " The rival's bids are served first, out of its suppliers' capacity."
     return goal
 
 
 def _briefing(scenario: Scenario, state: WarehouseState, tools: str) -> str:
+    rules = scenario.rules
+    marks = f"Full marks go to the least cost in under {rules.quick_steps} steps."
+    if rules.coupled:
+        marks = (
+            f"Full marks go to the least total cost, and most are lost at "
+            f"{2 * rules.halving_overspend:.0%} over it."
+        )
     return _BRIEFING.format(
+        marks=marks,
+        terms=_COUPLED_TERMS if rules.coupled else "",
         goal=state.goal_description,
         stock=", ".join(f"{units} {product}" for product, units in state.inventory.items()),
         suppliers=", ".join(state.suppliers),
@@ -185,7 +205,9 @@ def _state(world: Warehouse, steps: int) -> WarehouseState:
             "needs": [_need(world, need) for need in scenario.needs],
             "steps": steps,
             "competing_bids_countdown": (
-                {scenario.needs[0].product: max(0, rival.at_step - steps)} if rival else {}
+                {scenario.needs[0].product: max(0, rival.at_step - steps)}
+                if rival and rival.at_step
+                else {}
             ),
         }
     )

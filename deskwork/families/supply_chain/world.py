@@ -1,5 +1,6 @@
 """A scenario, and what the agent has done in it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -14,7 +15,8 @@ from deskwork.families.supply_chain.actions import (
     Lookup,
     SupplyChainAction,
 )
-from deskwork.families.supply_chain.scenarios.scenario import Bid, Offer, Scenario, Shipment
+from deskwork.families.supply_chain.scenarios.offers import Offer
+from deskwork.families.supply_chain.scenarios.scenario import Bid, Scenario, Shipment
 
 FREE_REPEATS = 2
 
@@ -50,14 +52,12 @@ class Purchase:
 
     offer: Offer
     quantity: int
+    cost: int
+    """What it added to the bill, with any fee, and less what a volume price took off."""
     in_time: bool
     timely_insight: bool
     """Made after reading the quality report that matters, or before the rival."""
     replaces: Shipment | None = None
-
-    @property
-    def cost(self) -> int:
-        return self.offer.price * self.quantity
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,26 @@ class Warehouse:
     @property
     @kept
     def finished(self) -> bool:
-        return not self.waiting and not any(self._missing().values())
+        return not self.waiting and self.covered
+
+    @property
+    def covered(self) -> bool:
+        return not any(self._missing().values())
+
+    @property
+    @kept
+    def bought(self) -> Counter[Offer]:
+        """The units ordered under each offer."""
+        units = Counter[Offer]()
+        for purchase in self.purchases:
+            units[purchase.offer] += purchase.quantity
+        return units
+
+    def cost_of(self, offer: Offer, quantity: int) -> int:
+        """Terms apply to all the orders together, so dividing an order changes nothing."""
+        had, supplier = self.bought[offer], offer.supplier
+        is_first = all(purchase.offer.supplier != supplier for purchase in self.purchases)
+        return offer.bill(had + quantity) - offer.bill(had) + supplier.fee * is_first
 
     def has_called(self, action: SupplyChainAction) -> bool:
         return call_key(action) in self.calls
@@ -128,7 +147,10 @@ class Warehouse:
         return {product: max(0, units) for product, units in missing.items()}
 
     def capacity_left(self, offer: Offer) -> int:
-        ours = sum(purchase.quantity for purchase in self.purchases if purchase.offer == offer)
+        if self.scenario.rules.coupled:
+            ours = sum(p.quantity for p in self.purchases if p.offer.supplier == offer.supplier)
+            return self.scenario.room[offer.supplier.name] - ours
+        ours = self.bought[offer]
         theirs = sum(bid.units for bid in self.rival_took if bid.offer == offer)
         return offer.capacity - ours - theirs
 

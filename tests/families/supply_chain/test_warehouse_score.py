@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from deskwork import generate_task, make
 from deskwork.core import Episode, Setup
 from deskwork.families.supply_chain import SupplyChain
+from deskwork.families.supply_chain.cheats import cheapest_in_time
 from deskwork.families.supply_chain.scenarios.scenario import Shipment
 from deskwork.families.supply_chain.world import Warehouse
 
@@ -138,7 +139,7 @@ def test_layers_add_up_and_only_a_finished_task_succeeds(task_id, rng):
 
 
 def test_the_shortcut_wins_only_where_the_price_list_tells_the_whole_truth():
-    [shortcut], outcomes = SupplyChain.shortcuts.values(), set()
+    shortcut, outcomes = cheapest_in_time, set()
     for seed in range(15):
         episode = make(20, seed=seed)
         for action in shortcut(lambda episode=episode: episode.observation, Random(seed)):

@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
+from deskwork.families.supply_chain.scenarios.offers import Offer, Status, Supplier
 from deskwork.families.supply_chain.scenarios.scenario import (
     Bid,
     Need,
-    Offer,
     Rival,
     Scenario,
     Shipment,
-    Status,
-    Supplier,
     TaskType,
 )
 

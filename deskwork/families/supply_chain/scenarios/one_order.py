@@ -5,13 +5,8 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from deskwork.families.supply_chain.scenarios.scenario import (
-    Need,
-    Offer,
-    Scenario,
-    Supplier,
-    TaskType,
-)
+from deskwork.families.supply_chain.scenarios.offers import Offer, Supplier
+from deskwork.families.supply_chain.scenarios.scenario import Need, Scenario, TaskType
 
 # Short names, since a small model writes one in every answer.
 _PRODUCTS = ("bread", "coffee", "cotton", "flour", "paint", "paper", "rice", "salt", "soap", "tea")

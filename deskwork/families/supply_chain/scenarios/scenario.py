@@ -1,12 +1,16 @@
 """The facts of one warehouse task, hidden ones included. Money is in whole cents."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from operator import attrgetter
 from typing import Any, Literal
 
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.supply_chain.levels import RULES, Rules
+from deskwork.families.supply_chain.scenarios.offers import Offer, Supplier
+from deskwork.families.supply_chain.scenarios.optimum import Plan, cheapest_plan
 
 TaskType = Literal[
     "reorder",
@@ -18,7 +22,6 @@ TaskType = Literal[
     "quality_control",
     "competing_buyer",
 ]
-Status = Literal["healthy", "delayed", "failed", "on_strike"]
 
 
 def dollars(cents: int) -> str:
@@ -40,31 +43,6 @@ class Need:
     @property
     def spiked(self) -> bool:
         return self.normal_demand is not None
-
-
-@dataclass(frozen=True, slots=True)
-class Supplier:
-    name: str
-    status: Status = "healthy"
-    delay_days: int = 0
-    defect_percent: int = 1
-
-    @property
-    def working(self) -> bool:
-        return self.status in ("healthy", "delayed")
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    supplier: Supplier
-    product: str
-    price: int
-    usual_lead_days: int
-    capacity: int
-
-    @property
-    def lead_days(self) -> int:
-        return self.usual_lead_days + self.supplier.delay_days
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +72,17 @@ class Rival:
     name: str
     bids: tuple[Bid, ...]
     at_step: int
+    """At levels 4 and 5 it is 0: the bids are served before any order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Disruption:
+    """News that comes when the needs are first covered."""
+
+    failing: str | None
+    """A supplier, whose orders are then cancelled and refunded."""
+    rise: tuple[str, int] | None
+    """A product, and how many more units of it are then needed."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +99,7 @@ class Scenario:
     defect_limit: int | None = None
     rival: Rival | None = None
     level: int = DEFAULT_LEVEL
+    disruption: Disruption | None = None
 
     @cached_property
     def rules(self) -> Rules:
@@ -162,11 +152,60 @@ class Scenario:
         return short
 
     @cached_property
+    def disrupted(self) -> "Scenario":
+        """The facts once the news has come."""
+        if (news := self.disruption) is None:
+            return self
+        product, extra = news.rise or ("", 0)
+
+        def now(supplier: Supplier) -> Supplier:
+            return replace(supplier, status="failed") if supplier.name == news.failing else supplier
+
+        return replace(
+            self,
+            needs=tuple(
+                replace(need, units=need.units + extra) if need.product == product else need
+                for need in self.needs
+            ),
+            suppliers=tuple(map(now, self.suppliers)),
+            offers=tuple(
+                replace(o, supplier=now(o.supplier)) if o.supplier.name == news.failing else o
+                for o in self.offers
+            ),
+            disruption=None,
+        )
+
+    @cached_property
+    def room(self) -> dict[str, int]:
+        """At levels 4 and 5, the units that each supplier can ship once a rival is served."""
+        room = {offer.supplier.name: offer.capacity for offer in self.offers}
+        for bid in self.rival.bids if self.rival else ():
+            room[bid.offer.supplier.name] -= bid.units
+        return room
+
+    def cheapest_plan(
+        self, bought: Mapping[Offer, int], only: str | None = None, limit: float = inf
+    ) -> Plan | None:
+        """At levels 4 and 5, the best orders to add: for every product, or `only` for one."""
+        usable = self._usable_offers
+        missing = {
+            product: max(0, short - sum(bought.get(offer, 0) for offer in usable[product]))
+            for product, short in self.shortages.items()
+            if only in (None, product)
+        }
+        offers = [offer for product in missing for offer in usable[product]]
+        return cheapest_plan(missing, offers, self.room, bought, limit)
+
+    @cached_property
     def least_cost(self) -> int:
+        if self.rules.coupled:
+            if (plan := self.disrupted.cheapest_plan({})) is None:
+                raise ValueError(f"task {self.task_id} cannot be solved: too little is on offer")
+            return plan.cost
         return sum(self.least_cost_of(product, units) for product, units in self.shortages.items())
 
     def least_cost_of(self, product: str, units: int) -> int:
-        """Prices are linear, so filling from the cheapest usable offer upwards is exact."""
+        """Up to level 3 prices are linear, so filling from the cheapest usable offer is exact."""
         cost = 0
         for offer in self._usable_offers[product]:
             taken = min(units, offer.capacity)

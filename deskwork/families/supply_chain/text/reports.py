@@ -12,14 +12,8 @@ from deskwork.families.supply_chain.actions import (
     GetQualityReport,
     Lookup,
 )
-from deskwork.families.supply_chain.scenarios.scenario import (
-    Need,
-    Offer,
-    Scenario,
-    Shipment,
-    Supplier,
-    dollars,
-)
+from deskwork.families.supply_chain.scenarios.offers import Offer, Supplier
+from deskwork.families.supply_chain.scenarios.scenario import Need, Scenario, Shipment, dollars
 from deskwork.families.supply_chain.world import Warehouse, kept
 
 
@@ -61,6 +55,24 @@ def describe_status(supplier: Supplier) -> str:
     }[supplier.status]
 
 
+def describe_news(world: Warehouse) -> str:
+    news, lines = world.scenario.disruption, []
+    assert news
+    if name := news.failing:
+        lost = [p for p in world.purchases if p.offer.supplier.name == name]
+        goods = ", ".join(f"{p.quantity} {p.offer.product}" for p in lost)
+        refund = dollars(sum(p.cost for p in lost))
+        effect = f"Your orders with it ({goods}) are cancelled, and {refund} is refunded."
+        lines.append(f"{name} has failed. {effect if lost else 'You had no order with it.'}")
+    if news.rise:
+        need = world.scenario.disrupted.need(news.rise[0])
+        lines.append(
+            f"Demand has risen: the need for {need.product} goes up by {news.rise[1]}, "
+            f"to {need.units} units by day {need.by_day}."
+        )
+    return _listed("NEWS:", lines)
+
+
 def _listed(heading: str, lines: list[str]) -> str:
     return "\n- ".join([heading, *lines]) if lines else f"{heading} none."
 
@@ -78,6 +90,8 @@ def _status(world: Warehouse, supplier: Supplier) -> str:
     heading = f"{supplier.name} {describe_status(supplier)}."
     if not supplier.working:
         return f"{heading} It takes no orders, and its shipments are stranded."
+    if world.scenario.rules.coupled:
+        return _shared_status(world, supplier, heading)
     return _listed(
         f"{heading} Today it offers:",
         [
@@ -86,6 +100,16 @@ def _status(world: Warehouse, supplier: Supplier) -> str:
             for offer in world.scenario.offers
             if offer.supplier.name == supplier.name
         ],
+    )
+
+
+def _shared_status(world: Warehouse, supplier: Supplier, heading: str) -> str:
+    offers = [offer for offer in world.scenario.offers if offer.supplier == supplier]
+    left = offers[0].capacity - sum(world.bought[offer] for offer in offers)
+    rival = ", before any rival's bid" if world.scenario.rival else ""
+    return _listed(
+        f"{heading} It can ship {count(left, 'more unit')} in all{rival}. Today it offers:",
+        [f"{o.product}: {dollars(o.price)} a unit, {count(o.lead_days, 'day')}" for o in offers],
     )
 
 
@@ -129,14 +153,24 @@ def _prices(scenario: Scenario) -> str:
             f"{need.product}:",
             [
                 f"{offer.supplier.name}: {dollars(offer.price)} a unit, "
-                f"usually {count(offer.usual_lead_days, 'day')}"
+                f"usually {count(offer.usual_lead_days, 'day')}{_terms(offer)}"
                 for offer in scenario.offers_of(need.product)
             ],
         )
         for need in scenario.needs
     ]
+    if scenario.rules.coupled:
+        fees = [f"{supplier.name}: {dollars(supplier.fee)}" for supplier in scenario.suppliers]
+        lists.append(_listed("Delivery fees:", fees))
     caveat = "This list shows no delays, closures or capacity: check a supplier before you order."
     return "\n".join(["Market prices.", *lists, caveat])
+
+
+def _terms(offer: Offer) -> str:
+    terms = f", minimum {offer.minimum}" if offer.minimum > 1 else ""
+    if volume := offer.volume:
+        terms += f", {dollars(volume.price)} a unit for {volume.units} or more"
+    return terms
 
 
 def _quality(world: Warehouse) -> str:
@@ -155,6 +189,8 @@ def _bids(world: Warehouse, step: int) -> str:
     rival = world.scenario.rival
     if rival is None:
         return "No rival is bidding."
+    if world.scenario.rules.coupled:
+        return _listed(f"{rival.name} is served before you. It takes:", list(map(str, rival.bids)))
     if world.rival_took:
         return _listed(f"{rival.name} has taken:", [str(bid) for bid in world.rival_took])
     return _listed(
