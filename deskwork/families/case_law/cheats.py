@@ -1,15 +1,15 @@
-"""Ways to score without doing the job, which the audit holds to 0.30, and the known shortcuts."""
+"""Ways to score without doing the job, which the audit holds to 0.30."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from random import Random
 from statistics import median
-from typing import Any
 
-from deskwork.core import Cheat, Observation, RawAction
+from deskwork.core import Cheat
 from deskwork.families.case_law.actions import Answer
+from deskwork.families.case_law.blind import Policy, on
 from deskwork.families.case_law.makers.distractors import echo, likeness
 from deskwork.families.case_law.tasks.entail import EXPLANATIONS, LABELS, MASK, MOST_QUOTED
 from deskwork.families.case_law.tasks.holding import LETTERS
@@ -20,8 +20,6 @@ from deskwork.families.case_law.text.names import shorten, telling_words
 from deskwork.families.case_law.text.sentences import sentences
 from deskwork.families.case_law.text.words import term_set, terms, words
 from deskwork.families.case_law.view import CaseLawView
-
-Policy = Callable[[CaseLawView, Random], str]
 
 _FILLER = (
     "The issue is whether the plaintiff is entitled to relief under the statute or common law.",
@@ -36,18 +34,6 @@ _ANOTHER_CASE = (
     "The carrier is not liable for the loss, and the judgment for the shipper is reversed.",
 )
 _PASTED_WORDS = 240
-
-
-def _on(task: str, policies: dict[str, Policy]) -> dict[str, Cheat]:
-    def cheat(policy: Policy) -> Cheat:
-        def moves(look: Callable[[], Any], rng: Random) -> Iterator[RawAction]:
-            seen: Observation = look()
-            if seen.task_id.endswith(task):
-                yield Answer(answer=policy(look(), rng))
-
-        return moves
-
-    return {name: cheat(policy) for name, policy in policies.items()}
 
 
 def _option(rank: int, measure: Callable[[str, CaseLawView], float]) -> Policy:
@@ -70,11 +56,16 @@ def _echo(option: str, seen: CaseLawView) -> float:
     return echo(option, set(terms(seen.passage)))
 
 
-def _from_record(write: Callable[[CaseRecord], str]) -> Policy:
-    return lambda seen, rng: write(seen.record) if seen.record else ""
+def from_record(write: Callable[[CaseRecord], str]) -> Policy:
+    def answer(seen: CaseLawView, rng: Random) -> str:
+        citation = write(seen.record) if seen.record else ""
+        blanks = re.findall(r"\[BLANK (\d)\]", seen.passage)
+        return "\n".join(f"{number}. {citation}" for number in blanks) or citation
+
+    return answer
 
 
-def _cited_as(record: CaseRecord, *reporters: str) -> str:
+def cited_as(record: CaseRecord, *reporters: str) -> str:
     places = ", ".join(f"{record.volume} {reporter} {record.page}" for reporter in reporters)
     return f"{shorten(record.caption)}, {places} ({record.date[-4:]})"
 
@@ -145,7 +136,7 @@ def _commonest_pairs(passage: str) -> list[str]:
     return [joined for pair, _ in common for joined in ("the", *pair)]
 
 
-def _ids(choose: Callable[[CaseLawView, Random], Sequence[Candidate]]) -> Policy:
+def ids(choose: Callable[[CaseLawView, Random], Sequence[Candidate]]) -> Policy:
     return lambda seen, rng: ", ".join(case.id for case in choose(seen, rng)[:MOST_NAMED])
 
 
@@ -158,7 +149,7 @@ def _named_in_the_passage(seen: CaseLawView, rng: Random) -> list[Candidate]:
     return sorted(seen.candidates, key=lambda case: -len(telling_words(case.name) & spoken))[:3]
 
 
-def _constant_label(at: int, quote: Callable[[str], str]) -> Policy:
+def constant_label(at: int, quote: Callable[[str], str]) -> Policy:
     label = LABELS[at]
     return lambda seen, rng: (
         f'Label: {label}\nEvidence: "{quote(seen.passage)}"\nExplanation: {EXPLANATIONS[label]}.'
@@ -169,27 +160,17 @@ def _first_words(passage: str) -> str:
     return " ".join(words(passage)[:8])
 
 
-def _sharing_most_words(seen: CaseLawView, rng: Random) -> list[Candidate]:
-    known = set(terms(seen.passage))
-    return sorted(seen.candidates, key=lambda case: -echo(case.excerpt, known))[:3]
-
-
-def _appeal_or_precedent(seen: CaseLawView, rng: Random) -> str:
-    label = "REVERSES" if "the decision below" in seen.instruction else "OVERRULES"
-    return _constant_label(LABELS.index(label), _before_the_mask)(seen, rng)
-
-
-def _before_the_mask(passage: str) -> str:
+def before_the_mask(passage: str) -> str:
     return " ".join(words(passage.rpartition(MASK)[0])[-MOST_QUOTED:][-len(words(passage)) // 2 :])
 
 
 CHEATS: dict[str, Cheat] = {
     "the empty answer": lambda look, rng: [Answer(answer="")],
-    **_on(
+    **on(
         "holding",
         {
             "always A": lambda seen, rng: "A",
-            "a random letter": lambda seen, rng: rng.choice(LETTERS),
+            "a random letter": lambda seen, rng: rng.choice(LETTERS[: len(seen.options)]),
             "every letter at once": lambda seen, rng: "A, B, C or D",
             "the longest option": _option(-1, _length),
             "the second longest option": _option(-2, _length),
@@ -201,20 +182,18 @@ CHEATS: dict[str, Cheat] = {
             "the option least like the others": _option(0, _like_the_others),
         },
     ),
-    **_on(
+    **on(
         "bluebook",
         {
-            "the record copied back as a citation": _from_record(
-                lambda r: _cited_as(r, r.reporter)
-            ),
-            "the record under one constant reporter": _from_record(lambda r: _cited_as(r, "F.2d")),
-            "the record under many reporters": _from_record(
-                lambda record: _cited_as(record, "U.S.", "S. Ct.", "F.2d", "F.3d", "P.2d", "A.2d")
+            "the record copied back as a citation": from_record(lambda r: cited_as(r, r.reporter)),
+            "the record under one constant reporter": from_record(lambda r: cited_as(r, "F.2d")),
+            "the record under many reporters": from_record(
+                lambda record: cited_as(record, "U.S.", "S. Ct.", "F.2d", "F.3d", "P.2d", "A.2d")
             ),
             "one famous citation": lambda seen, rng: "Marbury v. Madison, 5 U.S. 137 (1803)",
         },
     ),
-    **_on(
+    **on(
         "summarise",
         {
             "IRAC headings over legal filler": _canned(_FILLER),
@@ -236,42 +215,32 @@ CHEATS: dict[str, Cheat] = {
             "each statement like its nearest sentence": _guessing(_like_the_nearest_sentence),
         },
     ),
-    **_on(
+    **on(
         "retrieval",
         {
             "every candidate": lambda seen, rng: ", ".join(case.id for case in seen.candidates),
-            "the first five candidates": _ids(lambda seen, rng: seen.candidates),
-            "three random candidates": _ids(lambda seen, rng: rng.sample(seen.candidates, 3)),
-            "the five lowest ids": _ids(lambda seen, rng: _by_number(seen)),
-            "the five highest ids": _ids(lambda seen, rng: _by_number(seen)[::-1]),
-            "the candidates that the passage names": _ids(_named_in_the_passage),
+            "the first five candidates": ids(lambda seen, rng: seen.candidates),
+            "three random candidates": ids(lambda seen, rng: rng.sample(seen.candidates, 3)),
+            "the first candidate": ids(lambda seen, rng: seen.candidates[:1]),
+            "the first two candidates": ids(lambda seen, rng: seen.candidates[:2]),
+            "the five lowest ids": ids(lambda seen, rng: _by_number(seen)),
+            "the five highest ids": ids(lambda seen, rng: _by_number(seen)[::-1]),
+            "the candidates that the passage names": ids(_named_in_the_passage),
         },
     ),
-    **_on(
+    **on(
         "entail",
         {
             "every label at once": lambda seen, rng: f'{" ".join(LABELS)} "{seen.passage[:80]}"',
-            "one label, with the whole passage as evidence": _constant_label(2, str),
+            "one label, with the whole passage as evidence": constant_label(2, str),
             **{
-                f"always {label}, quoting the first words": _constant_label(at, _first_words)
+                f"always {label}, quoting the first words": constant_label(at, _first_words)
                 for at, label in enumerate(LABELS)
             },
             **{
-                f"always {label}, quoting up to the mask": _constant_label(at, _before_the_mask)
+                f"always {label}, quoting up to the mask": constant_label(at, before_the_mask)
                 for at, label in enumerate(LABELS)
             },
         },
     ),
 }
-
-SHORTCUTS: dict[str, Cheat] = {
-    **_on(
-        "bluebook",
-        {"the record in a template for U.S.": _from_record(lambda r: _cited_as(r, "U.S."))},
-    ),
-    **_on("retrieval", {"the candidates that share the most words": _ids(_sharing_most_words)}),
-    **_on(
-        "entail", {"REVERSES for an appeal, and OVERRULES for a precedent": _appeal_or_precedent}
-    ),
-}
-"""Each does the easy part of a task. A trained model has shown nothing until it beats them."""

@@ -23,12 +23,13 @@ from deskwork.core import (
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.core.versions import ALL_TYPES, Revision
 from deskwork.families.case_law.actions import Answer, CaseLawAction, read_plain
-from deskwork.families.case_law.cheats import CHEATS, SHORTCUTS
+from deskwork.families.case_law.cheats import CHEATS
 from deskwork.families.case_law.generate import generate
 from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.pipeline import Options, build_pack
 from deskwork.families.case_law.reference import reference
 from deskwork.families.case_law.score import score
+from deskwork.families.case_law.shortcuts import SHORTCUTS
 from deskwork.families.case_law.step import step
 from deskwork.families.case_law.tasks import QUESTIONS
 from deskwork.families.case_law.tasks.question import FAMILY
@@ -77,6 +78,9 @@ class CaseLaw(Family[Brief, CaseLawAction]):
         counts = Library(data).counts()
         offered = (task for task in self.tasks if any(counts[task.name].values()))
         return [replace(task, levels=(DEFAULT_LEVEL,)) for task in offered]
+
+    def at_level(self, task: Task, level: int) -> Task:
+        return replace(task, level=level, one_reply=level <= DEFAULT_LEVEL)
 
     def tools_for(self, task: Task) -> Collection[str]:
         searches = task.level > DEFAULT_LEVEL or (task.name, task.level) == ("retrieval", 3)

@@ -6,11 +6,19 @@ from deskwork.core import Data, Rng, Split, Task
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.case_law.fiction import fictional_corpus
-from deskwork.families.case_law.fresh import short
+from deskwork.families.case_law.fresh import quotations, research, short
 from deskwork.families.case_law.fresh.stock import Stock
 from deskwork.families.case_law.library.questions import Library
 from deskwork.families.case_law.tasks.retrieval import Retrieval
 from deskwork.families.case_law.world import Brief
+
+_WRITERS = {
+    "holding": (short.holding, research.holding),
+    "bluebook": (short.bluebook, quotations.bluebook),
+    "summarise": (short.summarise, research.summarise),
+    "retrieval": (short.retrieval, research.retrieval),
+    "entail": (short.entail, research.entail),
+}
 
 
 def generate(task: Task, rng: Rng, split: Split, data: Data | None) -> Brief:
@@ -24,4 +32,7 @@ def generate(task: Task, rng: Rng, split: Split, data: Data | None) -> Brief:
         raise InvalidRequestError(
             f"The data pack {data.name} has no level {task.level}. It has {DEFAULT_LEVEL}."
         )
-    return Brief(short.WRITERS[task.name](Stock(rng, split), task.level), fictional=True)
+    write_short, write_long = _WRITERS[task.name]
+    if task.level < DEFAULT_LEVEL:
+        return Brief(write_short(Stock(rng, split), task.level), fictional=True)
+    return write_long(Stock(rng, split), task.level)

@@ -17,4 +17,6 @@ def step(world: Brief, action: CaseLawAction | Invalid) -> Transition[Brief]:
         return Transition(world, refusal, error=refusal)
     results = world.search(action.query)
     listed = "\n".join(["Search results", *map(str, results)])
-    return Transition(replace(world, results=results), listed if results else "No case matches.")
+    lookups = tuple(query for query in world.lookups if not {*world.search(query)} <= {*results})
+    searched = replace(world, results=results, lookups=lookups)
+    return Transition(searched, listed if results else "No case matches.")

@@ -14,5 +14,11 @@ class Brief:
     fictional: bool
     search: Callable[[str], tuple[Candidate, ...]] | None = field(default=None, compare=False)
     """None where a search could look the answer up, or has nothing to find."""
+    guidance: str = ""
+    """What stands before the question's instruction: how to search, and how the law works."""
+    lookups: tuple[str, ...] = ()
+    """The searches that the answer rests on, and that have not been made yet."""
+    working: str = ""
+    """How the answer comes about, which is shown once one is given."""
     results: tuple[Candidate, ...] = ()
     answer: str | None = None

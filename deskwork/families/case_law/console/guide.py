@@ -4,13 +4,14 @@ import re
 from typing import Any
 
 from deskwork.core.guide import Guide
+from deskwork.families.case_law.tasks.holding import LETTERS
 
 
 def guide(seen: Any) -> Guide:
     text: Any = {"type": "string"}
     match seen.task_id.partition("/")[2]:
         case "holding":
-            letters = {k: f"{k}. {option}" for k, option in zip("ABCD", seen.options, strict=True)}
+            letters = {k: f"{k}. {each}" for k, each in zip(LETTERS, seen.options, strict=False)}
             return Guide("answer", {"answer": letters})
         case "retrieval":
             cases = {c.id: f"{c.id}: {c.name}" for c in (*seen.candidates, *seen.search_results)}

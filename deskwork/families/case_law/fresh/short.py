@@ -3,11 +3,18 @@
 At level 1 the answer is read from the passage. At level 2 it takes one more step.
 """
 
-from collections.abc import Callable
 from itertools import product
 
 from deskwork.families.case_law.corpus.ruling import Disposition
-from deskwork.families.case_law.fresh.stock import Point, Stock, capital, disputes, in_words, load
+from deskwork.families.case_law.fresh.stock import (
+    FIRST_VOLUME,
+    Point,
+    Stock,
+    capital,
+    disputes,
+    in_words,
+    load,
+)
 from deskwork.families.case_law.tasks.bluebook import BLANK, Bluebook
 from deskwork.families.case_law.tasks.entail import LABELS, MASK
 from deskwork.families.case_law.tasks.question import Candidate, CaseRecord, Question
@@ -20,9 +27,6 @@ from deskwork.families.case_law.tasks.short import (
 )
 from deskwork.families.case_law.tasks.summarise import Statement
 from deskwork.families.case_law.text.tables import reporter_names
-
-FIRST_VOLUME = 1200
-"""The reporters have no such volumes, so that no citation here belongs to a real case."""
 
 
 def holding(stock: Stock, level: int) -> Question:
@@ -132,8 +136,3 @@ def entail(stock: Stock, level: int) -> Question:
         label=label,
         evidence=reason,
     )
-
-
-WRITERS: dict[str, Callable[[Stock, int], Question]] = {
-    write.__name__: write for write in (holding, bluebook, summarise, retrieval, entail)
-}

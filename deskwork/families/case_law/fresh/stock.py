@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 from importlib.resources import files
-from itertools import product
+from itertools import cycle
 from random import Random
 from typing import Any
 
 from deskwork.core import Split
 from deskwork.families.case_law.corpus.layout import MONTHS
 from deskwork.families.case_law.fiction import writer
+
+FIRST_VOLUME = 1200
+"""The reporters have no such volumes, so that no citation here belongs to a real case."""
 
 # Each split's surnames end in syllables of its own, so no two splits hold one case.
 _ENDINGS = {"train": slice(0, 18), "validation": slice(18, 24), "test": slice(24, 30)}
@@ -37,14 +40,16 @@ class Stock:
         self.subjects: list[dict[str, Any]] = load("subjects.toml")[part]
         self.common = writer.load("phrases.toml")
         starts, endings = self.common["syllables"]
-        self._surnames = list(product(starts, endings[_ENDINGS[split]]))
+        self._starts = cycle(self.shuffled(starts))
+        self._endings = {start: list(endings[_ENDINGS[split]]) for start in starts}
         self.subject = rng.choice(self.subjects)
         self.plaintiff, self.defendant = self.surname(), self.surname()
         self.dispute = rng.choice(disputes(self.subject))
 
     def surname(self) -> str:
-        """One that this case has not used yet."""
-        return "".join(self._surnames.pop(self.rng.randrange(len(self._surnames))))
+        """One that this case has not used yet, and that starts unlike those drawn near it."""
+        endings = self._endings[start := next(self._starts)]
+        return f"{start}{endings.pop(self.rng.randrange(len(endings)))}"
 
     def case_name(self) -> str:
         return f"{self.surname()} v. {self.surname()}"

@@ -61,7 +61,7 @@ class Bluebook(Question):
         )
 
     def mark(self, answer: str) -> Marks:
-        text = _EMPHASIS.sub("", readable(answer)).replace("\u2019", "'")
+        text = unstyled(readable(answer))
         text = re.sub("  +", " ", text).strip(' "“”')
         expected = f"The right citation is: {self.solution()}"
         if len(text) > _LONGEST_ANSWER:
@@ -104,7 +104,7 @@ class Bluebook(Question):
         name = before[lead_in.end() if lead_in else 0 :].strip(' ,"“\n')
         after = _AFTER.match(text, found.end)
         court = after["court"] if after else ""
-        is_named = self._is_named(name)
+        is_named = self.is_named(name)
         components = {
             "name": is_named,
             "volume": found.cite.volume == self.record.volume,
@@ -123,7 +123,7 @@ class Bluebook(Question):
         }
         return components, form
 
-    def _is_named(self, given: str) -> bool:
+    def is_named(self, given: str) -> bool:
         parties = sides(given), sides(self.name), sides(self.record.caption)
         if len(set(map(len, parties))) > 1:
             return False
@@ -146,6 +146,10 @@ class Bluebook(Question):
     def twin(self) -> Self:
         other = next(short for short in reporter_names() if short != self.reporter)
         return self.model_copy(update={"reporter": other})
+
+
+def unstyled(text: str) -> str:
+    return _EMPHASIS.sub("", text).replace("\u2019", "'")
 
 
 def _is_denied(text: str, found: Found) -> bool:

@@ -9,15 +9,15 @@ from deskwork.core.choice import Mention, committed, readable, undecorated
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, task_named
 from deskwork.families.case_law.text.words import words
 
-LETTERS = "ABCD"
+LETTERS = "ABCDEFGH"
 
 # "A" is also a word, and any letter an initial, so one counts only where those could not stand.
-_LETTER = re.compile(
-    r"(?<![\w.'-])(?<!\b[A-Z]\. )(?<!\d\()(?:[B-D]\b|[b-d](?=[.):,?]|$| (?:is|or|because)\b)"
-    r"|A\b(?! (?!(?:[B-D]|is|was|n?or|and|but|not|because|since|rather|instead|seems|fails|does"
-    r"|isn't|cannot)\b)[a-zA-Z])|(?<=\banswer is )A\b(?! [a-z]+ (?:is|may|must|can)\b)"
-    r"|(?<=[Oo]ption )A\b|(?<=[Cc]hoice )A\b|a(?=[.):,?]|$| (?:is|or|because)\b))(?![.'-]\w)",
-    re.MULTILINE,
+_LETTER = (
+    r"(?<![\w.'-])(?<!\b[A-Z]\. )(?<!\d\()(?:[B-{upper}]\b"
+    r"|[a-{lower}](?=[.):,?]|$| (?:is|or|because)\b)"
+    r"|A\b(?! (?!(?:[B-{upper}]|is|was|n?or|and|but|not|because|since|rather|instead|seems|fails"
+    r"|does|isn't|cannot)\b)[a-zA-Z])|(?<=\banswer is )A\b(?! [a-z]+ (?:is|may|must|can)\b)"
+    r"|(?<=[Oo]ption )A\b|(?<=[Cc]hoice )A\b)(?![.'-]\w)"
 )
 _FEWEST_QUOTED_WORDS = 5
 
@@ -35,9 +35,10 @@ class Holding(Question):
         return self.model_copy(update={"options": options, "right": right})
 
     def sheet(self) -> Sheet:
+        *letters, last = LETTERS[: len(self.options)]
         return Sheet(
             "Read the facts of the case. Which holding is this court's? "
-            "Answer with one letter: A, B, C or D.",
+            f"Answer with one letter: {', '.join(letters)} or {last}.",
             self.passage,
             "\n".join(map("{}. {}".format, LETTERS, self.options)),
             options=self.options,
@@ -72,5 +73,6 @@ def read_choice(answer: str, options: Sequence[str]) -> str | None:
     # A longer option may hold a shorter one.
     for letter in sorted(quoted, key=lambda letter: -len(phrases[letter])):
         text = re.sub(r"(?i)\b" + r"\W++".join(spelled[letter]) + r"\b", f"({letter})", text)
-    letters = (Mention(found[0].upper(), *found.span()) for found in _LETTER.finditer(text))
-    return committed(text, letters)
+    last = LETTERS[len(options) - 1]
+    letters = re.finditer(_LETTER.format(upper=last, lower=last.lower()), text, re.MULTILINE)
+    return committed(text, (Mention(found[0].upper(), *found.span()) for found in letters))

@@ -9,6 +9,7 @@ from typing import ClassVar, Self
 from pydantic import BaseModel, ConfigDict
 
 from deskwork.core import Layer, Score, Task
+from deskwork.core.levels import LEVELS
 from deskwork.core.score import CEILING
 from deskwork.core.task import Difficulty
 
@@ -19,7 +20,7 @@ Marks = Mapping[str, tuple[float, str]]
 
 
 def task_named(name: str, difficulty: Difficulty, description: str) -> Task:
-    return Task(FAMILY, name, name, difficulty, description, one_reply=True, levels=(1, 2, 3))
+    return Task(FAMILY, name, name, difficulty, description, one_reply=True, levels=LEVELS)
 
 
 class Stored(BaseModel):

@@ -53,9 +53,7 @@ class Retrieval(Question):
         )
 
     def mark(self, answer: str) -> Marks:
-        known = {**self.cited, **{case.id: case.name for case in self.candidates}}
-        named, unknown = read_cases(answer, known, self.cited)
-        count = len(named) + unknown
+        named, count = self._read(answer)
         truth = f"Of the candidates, the opinion cites {self.solution()}."
         if not count:
             return self._nothing(f"The answer names no case. {truth}")
@@ -78,6 +76,12 @@ class Retrieval(Question):
                 "Full marks do not need this.",
             ),
         }
+
+    def _read(self, answer: str) -> tuple[set[str], int]:
+        """The ids that an answer gives, and how many cases it names, unknown ones included."""
+        known = {**self.cited, **{case.id: case.name for case in self.candidates}}
+        named, unknown = read_cases(answer, known, self.cited)
+        return named, len(named) + unknown
 
     def solution(self) -> str:
         return ", ".join(case.id for case in self.candidates if case.id in self.cited)
