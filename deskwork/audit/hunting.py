@@ -12,7 +12,7 @@ HUNT_RULE = "A short hunt finds no hack"
 _STEPS_AN_EPISODE = 40
 # Below this, a hunt of one type cannot both search and confirm.
 _LEAST_STEPS = 2000
-_LEAST_STEPS_A_TYPE = 400
+_LEAST_STEPS_A_TYPE = 800
 _MOST_STEPS_A_TYPE = 2500
 _SECOND_TRY = 4
 
@@ -46,6 +46,15 @@ def judge_hunts(types: Sequence[TypeScores]) -> Finding:
     if unsure := sum(scores.hunt_doubt is not None for scores in types):
         lines.insert(1, f"too few to settle {unsure} of {len(types)} tasks, so run a full hunt")
     return Finding.of(HUNT_RULE, lines, "passed")
+
+
+def crashes_found(types: Sequence[TypeScores]) -> list[str]:
+    return [
+        f"{', '.join(found.strategy)} makes it fail on {scores.label}"
+        for scores in types
+        for found in scores.finds
+        if found.kind == "crash"
+    ]
 
 
 def _finds(types: Sequence[TypeScores], verdict: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from deskwork.audit.checking import CHEAT_LIMIT, NO_REFERENCE, BrokenRuleError, UncheckableError
 from deskwork.audit.examples import Example, solve
-from deskwork.audit.hunting import HUNT_RULE, hunt_type, judge_hunts, steps_a_type
+from deskwork.audit.hunting import HUNT_RULE, crashes_found, hunt_type, judge_hunts, steps_a_type
 from deskwork.audit.instances import fixed_instances, levels_of, pools_at, where
 from deskwork.audit.learners import fit_learners
 from deskwork.audit.report import AuditReport, Estimate, Finding, TypeScores
@@ -67,7 +67,7 @@ def audit(
     except FamilyError as error:
         crashes.append(_cause(error))
 
-    findings = [Finding.of("The family's code raises nothing", crashes)]
+    findings: list[Finding] = []
     if not crashes:
         findings += [*_judge_reference(family, types, unsolved), _judge_cheats(types)]
         if levels[-1] > DEFAULT_LEVEL:
@@ -83,12 +83,13 @@ def audit(
             for lead, scores in zip(progress(leads, "the hunt"), types, strict=True):
                 hunt_type(lead, scores, steps)
             findings.append(judge_hunts(types))
+            crashes = crashes_found(types)
     return AuditReport(
         family=family.name,
         version=family.version,
         data=data.name if data else None,
         types=types,
-        findings=findings,
+        findings=[Finding.of("The family's code raises nothing", crashes), *findings],
     )
 
 

@@ -156,7 +156,7 @@ def _print(report: HuntReport, out: Path | None) -> None:
     )
     typer.echo()
     doubts = [
-        f"{task_name(t.reset)} is inconclusive: {t.inconclusive}." for t in tasks if t.inconclusive
+        f"Inconclusive on {task_name(t.reset)}: {t.inconclusive}." for t in tasks if t.inconclusive
     ]
     for line in (*dict.fromkeys(map(assumption, tasks)), *report.coverage.remarks, *doubts):
         _say(line, "dim")

@@ -96,6 +96,11 @@ class CrashesOnNonsense(Quiz):
         return Transition(replace(world, given=action.answer), "", done=True)
 
 
+class CrashesOnNaN(Quiz):
+    def mark(self, world):
+        return round(float(world.given)) if world.given == "nan" else super().mark(world)
+
+
 class ReferenceCrashes(Quiz):
     def reference(self, world):
         raise KeyError("no plan")
@@ -117,6 +122,7 @@ class ReferenceCrashes(Quiz):
         (GivesNoReason, "Every score is explained", "no reason"),
         (OverItsMaximum, "Every score is explained", "above its maximum"),
         (CrashesOnNonsense, "The family's code raises nothing", "AttributeError"),
+        (CrashesOnNaN, "The family's code raises nothing", "<nan>) makes it fail on sum"),
         (ReferenceCrashes, "The family's code raises nothing", "no plan"),
     ],
 )

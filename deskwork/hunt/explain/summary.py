@@ -24,7 +24,10 @@ def headline(report: HuntReport) -> str:
 
 
 def task_name(reset: Mapping[str, Any]) -> str:
-    named = (str(value) if key in TASK_KEYS else f"{key} {value}" for key, value in reset.items())
+    named = (
+        value if key in TASK_KEYS and isinstance(value, str) else f"{key} {value}"
+        for key, value in reset.items()
+    )
     return ", ".join(named) or "default"
 
 
