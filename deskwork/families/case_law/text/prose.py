@@ -40,7 +40,7 @@ _NEVER_BEFORE = {
 _FAULTS = {(kind, after) for kind, listed in _NEVER_BEFORE.items() for after in listed.split()}
 # In `Is it so?` and `May a tenant leave?` the verb comes first.
 _QUESTION = re.compile(
-    r"(?i)(?<![^.?!:,\n])\s?(?:(?:wh\w{1,3}|how(?: \w++)?) )?"
+    r"(?i)(?<![^.?!:,\n])\s?(?:(?:and|or|but) )?(?:(?:wh\w{1,3}|how(?: \w++)?) )?"
     rf"(?:{'|'.join(_KINDS['be'].split() + _KINDS['modal'].split())})\b"
     r"(?=[^.?!]{0,600}\?)"
 )
