@@ -34,11 +34,9 @@ def on(task: str, policies: dict[str, Policy]) -> dict[str, Cheat]:
             if not seen.task_id.endswith(task):
                 return
             if seen.level > DEFAULT_LEVEL and task in _QUERIES:
-                found: list[Candidate] = []
                 for query in dict.fromkeys(_QUERIES[task].findall(seen.passage)):
                     yield SearchCases(query=query)
-                    found += look().search_results
-                seen = seen.model_copy(update={"candidates": found, "record": _record(found[0])})
+                seen = look().model_copy(update={"record": _record(look().candidates[0])})
             yield Answer(answer=policy(seen, rng))
 
         return moves

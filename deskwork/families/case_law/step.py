@@ -18,5 +18,6 @@ def step(world: Brief, action: CaseLawAction | Invalid) -> Transition[Brief]:
     results = world.search(action.query)
     listed = "\n".join(["Search results", *map(str, results)])
     lookups = tuple(query for query in world.lookups if not {*world.search(query)} <= {*results})
-    searched = replace(world, results=results, lookups=lookups)
+    found = tuple(dict.fromkeys(world.found + results)) if world.guidance else ()
+    searched = replace(world, results=results, found=found, lookups=lookups)
     return Transition(searched, listed if results else "No case matches.")

@@ -18,7 +18,9 @@ class CaseLawView(View):
     options: list[str] = Field(
         description="holding: the options, from A. summarise: the statements. entail: the labels."
     )
-    candidates: list[Candidate] = Field(description="retrieval: the cases to choose among.")
+    candidates: list[Candidate] = Field(
+        description="retrieval: the cases to choose among. At levels 4 and 5: all found so far."
+    )
     record: CaseRecord | None = Field(description="bluebook: the cited case.")
     search_results: list[Candidate] = Field(description="What the last search found.")
     fictional: bool = Field(description="Whether the case is from the built-in, invented corpus.")
@@ -42,7 +44,7 @@ def observe(world: Brief, steps_taken: int) -> CaseLawView:
         instruction=sheet.instruction,
         passage=sheet.passage,
         options=list(sheet.options),
-        candidates=list(sheet.candidates),
+        candidates=list(sheet.candidates or world.found),
         record=sheet.record,
         search_results=list(world.results),
         fictional=world.fictional,

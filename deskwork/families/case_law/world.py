@@ -21,4 +21,6 @@ class Brief:
     working: str = ""
     """How the answer comes about, which is shown once one is given."""
     results: tuple[Candidate, ...] = ()
+    found: tuple[Candidate, ...] = ()
+    """All that the searches have found, where the answer rests on them."""
     answer: str | None = None

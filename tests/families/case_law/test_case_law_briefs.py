@@ -71,6 +71,7 @@ def test_a_right_brief_wins_in_any_layout():
         (RULE, f"{RULE} The carrier complied with Rule 3.", 0.99),
         (RULE, f"{RULE} The carrier never complied with Rule 3.", 0.2),
         (RULE, f"It is false that {OPINION.holding}", 0.2),
+        (RULE, f"{RULE} Was the flood foreseen, and could the railway have known?", 0.99),
         (RULE, f"{RULE} The shipper says that the line was open.", 0.99),
         (RULE, RULE + " The carrier is a railway." * 120, 0.85),
         (RULE, " ".join([OPINION.passage] * 2), 0.15),
@@ -79,6 +80,18 @@ def test_a_right_brief_wins_in_any_layout():
 )
 def test_each_fault_costs_its_share(old, new, expected):
     assert total(BRIEF.replace(old, new)) == expected
+
+
+def test_a_right_brief_that_shares_few_words_with_the_opinion_succeeds():
+    brief = (
+        "Issue: Could Frellestow stop paying the landlord because the windows were faulty?\n"
+        "Rule: Rent may be kept back only when the dwelling is really unlivable, and the owner has "
+        "been given a real chance to put it right.\nApplication: A faint noise is a small matter, "
+        "and the tenant locked the owner out when he came to fix it. The claim has no support in "
+        "the evidence or the law.\nConclusion: The trial court is reversed.\n"
+        "Findings: 1 true, 2 false, 3 false, 4 false"
+    )
+    assert make("case_law/summarise", seed=7).step(brief).reward == 0.99
 
 
 def test_sentences_about_another_case_are_no_brief():
