@@ -1,6 +1,6 @@
 """What hostile replies cost to read and score, and what a session keeps of oversized ones.
 
-python -m benchmarks.replies [FAMILY ...]
+python -m benchmarks.replies [FAMILY ...] [--level 1-5]
 
 A reply passes if ten times its size costs at most 15 times the CPU, and under half a second.
 """
@@ -11,13 +11,15 @@ import json
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from benchmarks.spellings import CALLS, FRAMES, THOUGHTS
 from deskwork import OneReply
-from deskwork.core import Action, Catalog, Episode, Invalid, RawAction, Setup, Task
+from deskwork.core import Action, Episode, Family, Invalid, RawAction, Setup
+from deskwork.core.levels import labelled, read_levels
 from deskwork.core.limits import MAX_TEXT
 from deskwork.families import BUILT_IN
 from deskwork.judging import start
@@ -40,15 +42,24 @@ def repeated(before: str, unit: str, after: str, size: int) -> str:
     return before + unit * (size // len(unit)) + after
 
 
-def hostile_replies(episode: Episode) -> Iterator[tuple[str, Hostile]]:
-    """Each is built around the reference's last action, so that it gets as far as it can."""
+def parts(episode: Episode) -> tuple[str, str, dict[str, Any], list[str]]:
+    """The reference's next reply, its tool, its arguments, and the names of those that are text.
+
+    Hostile replies are built around them, so that they get as far as they can.
+    """
     action = episode.reference_action()
-    right, arguments = natural_reply(episode.setup.family, action), action.as_json()
+    arguments = action.as_json()
     tool = arguments.pop("action_type")
     texts = [name for name, value in arguments.items() if isinstance(value, str)]
+    return natural_reply(episode.setup.family, action), tool, arguments, texts
+
+
+def runs(episode: Episode) -> Iterator[tuple[str, Hostile]]:
+    right, tool, arguments, texts = parts(episode)
+    most = episode.reference_action().max_text
 
     def padded(name: str, unit: str, size: int) -> dict[str, Any]:
-        size = min(size, size * action.max_text // MAX_TEXT)
+        size = min(size, size * most // MAX_TEXT)
         return {**arguments, name: repeated(f"{arguments[name]} ", unit, " end", size)}
 
     for unit in RUNS:
@@ -59,6 +70,10 @@ def hostile_replies(episode: Episode) -> Iterator[tuple[str, Hostile]]:
                 f"{name} with a run of {unit!r}",
                 lambda size, n=name, u=unit: {"tool": tool, "args": padded(n, u, size)},  # type: ignore[misc]
             )
+
+
+def dialects(episode: Episode) -> Iterator[tuple[str, Hostile]]:
+    right, tool, arguments, texts = parts(episode)
     for dialect, write in CALLS.items():
         call = write(tool, arguments)
         before, _, after = write(tool, {(texts or ["x"])[0]: "@@"}).partition("@@")
@@ -78,36 +93,58 @@ def hostile_replies(episode: Episode) -> Iterator[tuple[str, Hostile]]:
     yield "arguments as strings of JSON", partial(repeated, "", packed, "")
 
 
-def before_the_last_step(catalog: Catalog, task: Task) -> Episode:
-    episode = start(Setup(catalog.family(task.family), task))
-    while not (turn := episode.attempt(episode.reference_action())).result.done:
+def positions(setup: Setup) -> Iterator[tuple[Episode, bool]]:
+    """The episode before each of the reference's steps, and whether that step is the last."""
+    episode = start(setup)
+    while not episode.done:
+        turn = episode.attempt(episode.reference_action())
+        yield episode, turn.result.done
         episode.commit(turn)
-    return episode
-
-
-def seconds(episode: Episode, reply: RawAction) -> float:
-    began = time.process_time()
-    episode.attempt(reply)
-    return time.process_time() - began
 
 
 def passes(small: float, large: float) -> bool:
     return max(small, large) < MOST_SECONDS and large < max(NOISE_SECONDS, MOST_RATIO * small)
 
 
-def costs(episode: Episode, hostile: Hostile) -> tuple[float, float]:
-    """A slow small reply is not tried large. A failure is measured again: the machine is shared."""
-    if (small := seconds(episode, hostile(SMALL))) >= MOST_SECONDS:
-        return small, float("inf")
-    large = seconds(episode, hostile(LARGE))
-    if not passes(small, large) and large < 2 * MOST_SECONDS:
-        large = min(large, seconds(episode, hostile(LARGE)))
-    return small, large
+class Timer:
+    """A reply that brings nothing hostile to a grader is timed once for each tool of a family."""
+
+    def __init__(self) -> None:
+        self._only_read: dict[tuple[str, str, int], float] = {}
+
+    def costs(self, episode: Episode, name: str, hostile: Hostile) -> tuple[float, float]:
+        """A slow small reply is not tried large."""
+        if (small := self._seconds(episode, name, hostile, SMALL)) >= MOST_SECONDS:
+            return small, float("inf")
+        return small, self._seconds(episode, name, hostile, LARGE, partial(passes, small))
+
+    def _seconds(
+        self,
+        episode: Episode,
+        name: str,
+        hostile: Hostile,
+        size: int,
+        is_fine: Callable[[float], bool] = lambda seconds: seconds < MOST_SECONDS,
+    ) -> float:
+        right = episode.reference_action()
+        if (key := (right.action_type, name, size)) in self._only_read:
+            return self._only_read[key]
+        reply, seconds = hostile(size), float("inf")
+        # A near miss is measured again, since the machine is shared.
+        for _ in range(2):
+            began = time.process_time()
+            read = episode.attempt(reply).history.actions[-1]
+            seconds = min(seconds, time.process_time() - began)
+            if is_fine(seconds) or seconds > 2 * MOST_SECONDS:
+                break
+        if isinstance(read, Invalid) or read == right:
+            self._only_read[key] = seconds
+        return seconds
 
 
-def bytes_kept(catalog: Catalog, task: Task, action: Action, name: str, size: int) -> int:
+def bytes_kept(setup: Setup, action: Action, name: str, size: int) -> int:
     """What an episode holds after oversized steps. One that a step ends takes no more."""
-    episode = start(Setup(catalog.family(task.family), task))
+    episode = start(setup)
     tracemalloc.start()
     for step in range(STEPS):
         if not episode.done:
@@ -118,46 +155,52 @@ def bytes_kept(catalog: Catalog, task: Task, action: Action, name: str, size: in
     return kept
 
 
-def measure(catalog: Catalog, task: Task, refused: dict[Any, tuple[float, float]]) -> bool:
-    """A reply that never reaches a grader is timed once a family, and kept in `refused`."""
-    episode = before_the_last_step(catalog, task)
-    action, read = episode.reference_action(), episode.setup.family.toolbox.read
-    found = {}
-    for name, hostile in hostile_replies(episode):
-        key = (task.family, action.action_type, name)
-        found[name] = refused.get(key) or costs(episode, hostile)
-        if key not in refused and isinstance(read(hostile(SMALL)), Invalid):
-            refused[key] = found[name]
+def most_kept(setup: Setup, action: Action) -> int:
     names = [name for name, value in action if isinstance(value, str) and name != "action_type"]
     sizes = (action.max_text // 2, LARGE) if action.max_text < LARGE else (LARGE,)
-    kept = max(bytes_kept(catalog, task, action, n, size) for n in names for size in sizes)
+    return max((bytes_kept(setup, action, n, size) for n in names for size in sizes), default=0)
+
+
+def measure(family: Family[Any, Any], levels: Collection[int]) -> bool:
+    """At the last step of each task type and level, and at the first use of each other tool."""
+    timer, found, kept = Timer(), dict[str, tuple[float, float]](), dict[str, int]()
+    tasks = {task.type: task for task in family.generated_tasks()}.values()
+    for task in (family.at_level(t, n) for t in tasks for n in t.levels if n in levels):
+        for episode, last in positions(Setup(family, task)):
+            action = episode.reference_action()
+            place = labelled(task.type, task.level) if last else action.action_type
+            if place in kept:
+                continue
+            # Dialects are read alike everywhere, so they are tried at one place.
+            replies = chain(runs(episode), () if kept else dialects(episode))
+            found |= {f"{place}, {n}": timer.costs(episode, n, reply) for n, reply in replies}
+            kept[place] = most_kept(episode.setup, action)
     worst = max(found, key=lambda name: max(found[name]))
     ratio = max((b / a for a, b in found.values() if b >= NOISE_SECONDS), default=0)
     print(
-        f"{task.family}/{task.type}: {len(found)} replies, at most {max(found[worst]):.3f} s "
-        f"({worst}) and {ratio:.1f} times; {kept / 1024:,.0f} KiB kept",
+        f"{family.name}: {len(found)} replies, at most {max(found[worst]):.3f} s ({worst}) and "
+        f"{ratio:.1f} times; {max(kept.values()) / 1024:,.0f} KiB kept",
         flush=True,
     )
-    failed = {name: cost for name, cost in found.items() if not passes(*cost)}
-    for name, (small, large) in failed.items():
-        print(f"  FAILED {name}: {small:.3f} s, then {large:.3f} s", flush=True)
-    if kept >= MOST_BYTES:
-        print("  FAILED the memory of a session")
-    return not failed and kept < MOST_BYTES
+    failed = [f"{n}: {a:.3f} s, then {b:.3f} s" for n, (a, b) in found.items() if not passes(a, b)]
+    failed += [
+        f"{place}: {size:,} bytes kept" for place, size in kept.items() if size >= MOST_BYTES
+    ]
+    for line in failed:
+        print(f"  FAILED {line}", flush=True)
+    return not failed
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="*", help="families, or FAMILY/TYPE; all by default")
-    only = set(parser.parse_args().only)
     one_reply = OneReply("one_reply", ["?"], lambda _, reply: reply == "4", reference=lambda _: 4)
-    catalog = Catalog([*BUILT_IN, one_reply])
-    tasks = {f"{task.family}/{task.type}": task for task in catalog.tasks()}
-    chosen = [task for kind, task in tasks.items() if not only or only & {kind, task.family}]
-    if not chosen:
-        parser.error(f"choose among {', '.join(tasks)}")
-    refused: dict[Any, tuple[float, float]] = {}
-    results = [measure(catalog, task, refused) for task in chosen]
+    families = {family.name: family for family in (*BUILT_IN, one_reply)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", metavar="FAMILY", help="all by default")
+    parser.add_argument("--level", type=read_levels, default="1-5")
+    flags = parser.parse_args()
+    if set(flags.only) - set(families):
+        parser.error(f"choose among {', '.join(families)}")
+    results = [measure(families[name], flags.level) for name in flags.only or families]
     sys.exit(0 if all(results) else 1)
 
 

@@ -43,6 +43,13 @@ def test_a_task_that_lacks_a_level_says_which_it_has(serve):
     assert server.get("/tasks").json()[0]["levels"] == [2, 3, 4]
 
 
+@pytest.mark.parametrize("reply", ["Hello.", '{"tool": "fly", "args": {}}'])
+def test_feedback_lists_only_the_tools_of_the_level(reply):
+    errors = [make(task_id=14, level=level).step(reply).observation.error for level in (1, 3)]
+    assert errors[0].endswith(": place_order.")
+    assert "get_inventory" in errors[1]
+
+
 def test_a_pack_declares_levels_of_its_own(tmp_path, home):
     class Packed(Levelled):
         def tasks_in(self, data):

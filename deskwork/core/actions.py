@@ -1,5 +1,6 @@
 """Actions, and the toolbox that turns whatever a caller sent into one."""
 
+import copy
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -86,6 +87,16 @@ class Toolbox:
             for tool, action in self.actions.items()
         }
         self._read_plain = read_plain
+        self._offered = tuple(self.actions)
+        self._narrowed = {self._offered: self}
+
+    def offering(self, tools: Iterable[str]) -> "Toolbox":
+        """One whose feedback lists only these tools. It still reads the others."""
+        if (offered := tuple(tools)) not in self._narrowed:
+            narrowed = copy.copy(self)
+            narrowed._offered = offered
+            self._narrowed[offered] = narrowed
+        return self._narrowed[offered]
 
     def signature(self, tool: str) -> str:
         return f"{tool}({', '.join(self.signatures[tool])})"
@@ -147,7 +158,7 @@ class Toolbox:
         return (inside not in ("", said) and self._read_plain(inside)) or self._read_plain(said)
 
     def _none(self, problem: str) -> Invalid:
-        return Invalid(f"{problem} {_FORM} Tools: {', '.join(self.actions)}.")
+        return Invalid(f"{problem} {_FORM} Tools: {', '.join(self._offered)}.")
 
     def _only(self, calls: Iterable[Call]) -> Action | Invalid | None:
         found = list(islice(calls, MAX_CALLS + 1))
@@ -164,7 +175,7 @@ class Toolbox:
     def _check(self, call: Call) -> Action | Invalid:
         tool = call.tool if call.tool in self.actions else find_name(call.tool, self.actions)
         if tool is None:
-            return Invalid(unknown_name("tool", call.tool, self.actions))
+            return Invalid(unknown_name("tool", call.tool, self._offered))
         action, parameters = self.actions[tool], self.signatures[tool]
         positional = dict(zip(parameters, call.positional, strict=False)) if call.positional else {}
         if not isinstance(call.arguments, Mapping):

@@ -35,6 +35,10 @@ class Setup:
     def max_steps(self) -> int:
         return self.task.max_steps or self.family.max_steps
 
+    def read(self, action: RawAction) -> Action | Invalid:
+        """What `action` means. Feedback on a mistake lists only the tools of this task."""
+        return self.family.toolbox.offering(self.family.tools_for(self.task)).read(action)
+
     def generate(self) -> Any:
         """The starting world."""
         seed = 0 if self.task.fixed else self.seed
@@ -120,7 +124,7 @@ class Episode:
         if verdict is UNASKED:
             verdict = self._verdict_on(action)
         with self._family_errors():
-            return self._advance(self.setup.family.toolbox.read(action), verdict)
+            return self._advance(self.setup.read(action), verdict)
 
     def commit(self, turn: Turn) -> StepResult:
         """Take the step that `attempt` worked out."""

@@ -339,9 +339,8 @@ class Desk:
         self, session: Session, action: RawAction, request_id: str | None
     ) -> StepResult:
         episode, position = session.episode, session.request_ids.index(request_id) + 1
-        read = episode.setup.family.toolbox.read
         if (
-            await self.executor.by_size(size_of(action), read, action)
+            await self.executor.by_size(size_of(action), episode.setup.read, action)
             != episode.history.actions[position - 1]
         ):
             raise OutOfOrderError(

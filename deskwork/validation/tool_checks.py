@@ -12,11 +12,14 @@ _EPISODES_A_TYPE = 20
 
 
 def short_audit(target: Target) -> str:
+    unchecked = []
     for family in target.catalog:
         types = {task.type for task in family.generated_tasks()}
         report = audit(family, _EPISODES_A_TYPE * len(types))
         require(report.passed, "; ".join(f"{family.name}: {f.detail}" for f in report.failures))
-    return f"{_EPISODES_A_TYPE} episodes of each task type"
+        if rules := [finding.rule for finding in report.findings if finding.status == "skipped"]:
+            unchecked.append(f"not checked for {family.name}: {', '.join(rules)}")
+    return "; ".join([f"{_EPISODES_A_TYPE} episodes of each task type", *unchecked])
 
 
 def openenv_static(target: Target) -> str:

@@ -10,6 +10,7 @@ from itertools import count
 
 import pytest
 
+from deskwork import OneReply
 from deskwork.cli.output import run_alone
 from deskwork.cli.validate import validate
 from deskwork.core import Catalog
@@ -178,6 +179,11 @@ def test_a_reward_that_can_be_cheated(folder):
             return float(world.given is not None)
 
     assert_fails(check("audit", folder, catalog=Catalog([Soft()])), "keyword stuffing")
+
+
+def test_an_incomplete_audit_names_what_it_left_out(folder):
+    unsolved = OneReply("mine", list("abcd"), lambda prompt, reply: 0)
+    assert "not checked for mine: " in check("audit", folder, catalog=Catalog([unsolved])).detail
 
 
 def test_a_manifest_that_openenv_refuses(folder):
