@@ -90,6 +90,28 @@ def test_a_refused_rule_never_outscores_its_parsed_form(task):
             assert parsed.score >= refused.score > 0.01
 
 
+def test_plain_english_scores_as_its_formal_spelling():
+    texts = (
+        "Disruptive conduct means a post with at least 2 links and at least one insult.",
+        "Disruptive conduct means link_count >= 2 and insult_count >= 1.",
+    )
+    right = make("task_easy", seed=1, split="test").reference_action().as_json()
+    plain, formal = (
+        make("task_easy", seed=1, split="test").step(right | {"suggested_definition": text})
+        for text in texts
+    )
+    assert (plain.observation.error, plain.reward) == (None, formal.reward)
+
+
+def test_a_refused_rule_changes_nothing_and_the_episode_goes_on():
+    episode = start("task_easy")
+    before = episode.observation.current_policies
+    result = episode.step(solution(suggested_definition="Flag if insult_count >>= 2."))
+    assert (result.done, result.observation.current_policies) == (False, before)
+    assert (layer(result.observation, "outcome"), result.reward) == (0, 0.2)
+    assert episode.step(solution()).reward == 0.99
+
+
 @pytest.mark.parametrize(
     "denied",
     [

@@ -35,8 +35,11 @@ def measure(flagged: Mask, incidents: Incidents, marketplace: bool) -> dict[str,
         revenue = np.nan_to_num(incidents.columns.get(REVENUE, np.ones(len(incidents)))).clip(0)
         metrics |= {
             "fraud_detection_rate": recall,
+            # The mean of the fraud caught and the good sellers left alone.
             "seller_trust_score": (recall + 1 - false_positive_rate) / 2,
+            # The share of flags beyond the number of violations.
             "review_queue_overload": _share(max(0, queue - violations), queue),
+            # The flagged share of good sellers' sales, or with no such column of good rows.
             "legitimate_revenue_lost": _share(revenue[flagged & good].sum(), revenue[good].sum()),
         }
     return {name: round(value, 3) for name, value in metrics.items()}
