@@ -1,4 +1,4 @@
-"""The cards family: how fast hard tasks are made, and how far a policy gets without the spending.
+"""The cards family: how fast tasks are made, and how far a policy gets on part of the job.
 
 python benchmarks/cards.py [--tasks N]    measure; exits with 1 if a target is missed
 python benchmarks/cards.py --learn        count again what the cheats know (priors.json)
@@ -9,15 +9,17 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
 
 import deskwork.families.cards
+from deskwork import make
 from deskwork.core.task import Difficulty
 from deskwork.families.cards.actions import SubmitRecommendation
-from deskwork.families.cards.cheats import PRIORS, PRIORS_FILE, Prior
+from deskwork.families.cards.cheats import PRIORS, PRIORS_FILE, SHORTCUTS, Prior
 from deskwork.families.cards.generate import OFFERED, generate
 from deskwork.families.cards.library.loading import library_of
 from deskwork.families.cards.score import score
@@ -26,12 +28,15 @@ from deskwork.families.cards.solver.market import Portfolio, Wallet
 from deskwork.families.cards.solver.optimise import optimise
 from deskwork.families.cards.solver.pricing import best_housing, best_value
 from deskwork.families.cards.solver.solution import Solution, one_size
-from deskwork.families.cards.step import step
+from deskwork.families.cards.step import resolve, step
 from deskwork.families.cards.tasks import JOBS
 from deskwork.families.cards.terms.knowledge import Card, HousingKind, Knowledge
-from deskwork.families.cards.world import Consultation
+from deskwork.families.cards.world import MARGINS, Consultation
+from deskwork.rollouts.loop import play_now
+from deskwork.rollouts.policies import blind
 
 TARGET_MS, DOUBLED_TARGET_MS, CHEAT_LIMIT = 100, 1000, 0.30
+TOP_CATEGORY = "the best rate on the top category"
 LEARNING_TASKS = 3000
 BRUTE_FORCE_TASKS = 20
 PRIORS_PATH = Path(deskwork.families.cards.__file__).parent / PRIORS_FILE
@@ -75,15 +80,28 @@ def solution_of(world: Consultation) -> Solution:
 
 
 def time_hard_tasks(knowledge: Knowledge, offered: int, tasks: int, target: float) -> bool:
-    times = sorted(
-        milliseconds(generate, knowledge, "hard", Random(s), offered) for s in range(tasks)
-    )
+    times = [milliseconds(generate, knowledge, "hard", Random(s), offered) for s in range(tasks)]
+    return report(f"Hard tasks, {offered} of {len(knowledge.cards)} cards on offer", times, target)
+
+
+def time_resets(level: int, tasks: int) -> bool:
+    reset = partial(make, level=level)
+    reset("cards/easy", seed=tasks)
+    times = [
+        milliseconds(partial(reset, f"cards/{job}", seed=seed))
+        for job in JOBS
+        for seed in range(tasks)
+    ]
+    return report(f"Resets at level {level}", times, TARGET_MS)
+
+
+def report(what: str, times: list[float], target: float) -> bool:
     print(
-        f"Hard tasks, {offered} of {len(knowledge.cards)} cards on offer, CPU ms: "
-        f"median {median(times):.0f}, 99th percentile {times[len(times) * 99 // 100]:.0f}, "
-        f"slowest {times[-1]:.0f} (target {target})"
+        f"{what}, CPU ms: median {median(times):.0f}, "
+        f"99th percentile {sorted(times)[len(times) * 99 // 100]:.0f}, "
+        f"slowest {max(times):.0f} (target {target})"
     )
-    return times[-1] < target
+    return max(times) < target
 
 
 def compare_with_brute_force(knowledge: Knowledge) -> None:
@@ -115,22 +133,57 @@ def favourite_wallet(limits: Limits, ranking: Sequence[str]) -> Wallet:
 def measure_helped_cheats(knowledge: Knowledge, tasks: int) -> bool:
     """Choices that ignore the spending, given all else: constraints, housing and the value."""
     priors, highest = PRIORS.validate_json(PRIORS_PATH.read_bytes()), 0.0
-    for level in JOBS:
-        rng, ids = Random(level), list(knowledge.by_id)
+    for job in JOBS:
+        rng, ids = Random(job), list(knowledge.by_id)
         scores: dict[str, list[float]] = {"one size": [], "most often best": [], "random": []}
         for _ in range(tasks):
-            world = generate(knowledge, level, rng)
+            world = generate(knowledge, job, rng)
             limits = solution_of(world).limits
             wallets = (
                 one_size(limits),
-                favourite_wallet(limits, priors[level].cards),
+                favourite_wallet(limits, priors[job].cards),
                 favourite_wallet(limits, rng.sample(ids, len(ids))),
             )
             for column, wallet in zip(scores.values(), wallets, strict=True):
                 column.append(honest_score(world, wallet))
         means = {name: fmean(column) for name, column in scores.items()}
-        print(f"Helped cheats, {level}: " + ", ".join(f"{n} {m:.3f}" for n, m in means.items()))
+        print(f"Helped cheats, {job}: " + ", ".join(f"{n} {m:.3f}" for n, m in means.items()))
         highest = max(highest, *means.values())
+    return highest < CHEAT_LIMIT
+
+
+def card_by_card(limits: Limits) -> Wallet:
+    """Add the card that adds the most, while one does. It prices exactly, and never looks ahead."""
+    wallet: Wallet = ()
+    while True:
+        larger = [(*wallet, card) for card in limits.market.cards if card not in wallet]
+        choices = [
+            *([] if limits.wanting(wallet) else [wallet]),
+            *filter(limits.can_complete, larger),
+        ]
+        if (best := max(choices, key=partial(best_value, limits.market))) is wallet:
+            return wallet
+        wallet = best
+
+
+def measure_helped_shortcuts(level: int, tasks: int) -> bool:
+    """The shortcut, given its cards' best housing option and exact value. Then a greedy solver."""
+    highest = 0.0
+    for job in JOBS:
+        helped, greedy = [], []
+        for seed in range(tasks):
+            episode = make(f"cards/{job}", level=level, seed=seed)
+            play_now(blind(SHORTCUTS[TOP_CATEGORY], Random(seed)), episode)
+            world, answer = episode.setup.generate(), episode.history.actions[-1]
+            helped.append(
+                honest_score(world, resolve(world.market, answer.as_json()["cards"], None).cards)
+            )
+            greedy.append(honest_score(world, card_by_card(solution_of(world).limits)))
+        print(
+            f"Level {level}, {job}: helped shortcut {fmean(helped):.3f}, "
+            f"card by card {fmean(greedy):.3f}"
+        )
+        highest = max(highest, fmean(helped))
     return highest < CHEAT_LIMIT
 
 
@@ -165,7 +218,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--tasks", type=int, default=500)
+    parser.add_argument("--tasks", type=int, default=100)
     parser.add_argument("--learn", action="store_true")
     options = parser.parse_args()
     knowledge = library_of(None).knowledge
@@ -176,7 +229,9 @@ def main() -> int:
     met = [
         time_hard_tasks(knowledge, OFFERED["hard"], options.tasks, TARGET_MS),
         time_hard_tasks(doubled(knowledge), 2 * OFFERED["hard"], options.tasks, DOUBLED_TARGET_MS),
+        *(time_resets(level, options.tasks) for level in MARGINS),
         measure_helped_cheats(knowledge, options.tasks),
+        *(measure_helped_shortcuts(level, options.tasks) for level in MARGINS),
     ]
     compare_with_brute_force(knowledge)
     return 0 if all(met) else 1

@@ -1,7 +1,6 @@
 """Levels 4 and 5: a few issuers whose cards affect one another, and a customer to be asked."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from random import Random
@@ -18,7 +17,7 @@ from deskwork.families.cards.terms.knowledge import Knowledge
 from deskwork.families.cards.terms.pairing import Pairing
 from deskwork.families.cards.world import MARGINS, Consultation
 
-_MOST_WALLETS = 500
+_MOST_WALLETS = 400
 # A raised rate beats a usual category rate by this much a year.
 _USUAL_PERCENT, _RAISE_DOLLARS = 3, (120, 200)
 
@@ -45,13 +44,17 @@ def generate_interview(
     shape = SHAPES[level]
     while True:
         limits = Limits.of(_market(knowledge, difficulty, shape, rng))
-        with suppress(InvalidRequestError):
+        try:
             optimum = optimise(limits, _MOST_WALLETS)
+        except InvalidRequestError:
+            # A draw that is slow to solve gives way to one with fewer cards, which is quick.
+            shape = replace(shape, cards_of_each=3, raised_rates=shape.raised_rates * 3 // 4)
+            continue
+        # A customer whom nearly every issuer declines leaves nothing to choose.
+        if len(optimum.portfolios[0].cards) >= shape.most_cards - 1:
             baseline = optimum.value - MARGINS[level] * abs(optimum.value)
             solution = Solution(limits, optimum.portfolios, optimum.value, baseline)
             return Consultation(limits.market, solution, level)
-        # A draw that is slow to solve gives way to one with fewer raised rates, which is quick.
-        shape = replace(shape, raised_rates=shape.raised_rates // 2)
 
 
 def _market(knowledge: Knowledge, difficulty: Difficulty, shape: Shape, rng: Random) -> Market:

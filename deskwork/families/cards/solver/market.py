@@ -70,6 +70,16 @@ class Market:
     def issuers(self) -> list[str]:
         return list(dict.fromkeys(card.issuer for card in self.cards))
 
+    @cached_property
+    def _lost_bonuses(self) -> list[tuple[str, str]]:
+        return [(each.card.id, each.other.id) for each in self.pairings if not each.category]
+
+    def with_bonuses(self, wallet: Wallet) -> Wallet:
+        """Without the cards whose bonus another takes away. It is quicker than `in_force`."""
+        ids = {card.id for card in wallet}
+        lost = {card for card, other in self._lost_bonuses if other in ids}
+        return tuple(card for card in wallet if card.id not in lost)
+
     def in_force(self, wallet: Wallet) -> Wallet:
         """The cards with the terms that they have beside one another."""
         cards = {card.id: card for card in wallet}

@@ -126,7 +126,7 @@ class _Search:
         """Visit the wallet, and each wallet that adds some of `rest` and could still be best."""
         self._count()
         earned = sum(exclusive)
-        bound = earned + additive + self._bonuses(wallet)
+        bound = earned + additive + self._bonuses(self.market.with_bonuses(wallet))
         wanting = self.limits.wanting(wallet)
         if wallet and not wanting and self.optimum.reached_by(bound):
             self._price(wallet)

@@ -1,11 +1,10 @@
 """What a portfolio delivers in its first year. `instructions.py` states each rule used here."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from deskwork.families.cards.solver.market import Market, Portfolio, Wallet
-from deskwork.families.cards.terms.knowledge import Bonus, Card, HousingOption
+from deskwork.families.cards.terms.knowledge import Card, HousingOption
 from deskwork.families.cards.text.wording import money
 
 MONTHS = 12
@@ -111,28 +110,23 @@ def bonus_lines(market: Market, wallet: Wallet, monthly: float, values: PointVal
         if card.bonus and _may_earn_bonus(market, card)
     ]
     offers.sort(key=lambda offer: offer[0].months)
-    if _met_in_time([bonus for bonus, _ in offers], monthly):
-        return [line for _, line in offers]
-    reachable = (
-        [line for _, line in chosen]
-        for size in range(len(offers))
-        for chosen in combinations(offers, size)
-        if _met_in_time([bonus for bonus, _ in chosen], monthly)
-    )
-    return max(reachable, key=total)
+    # Each set that can be met, as its worth, the spending that it takes, and its places.
+    reachable: list[tuple[float, float, tuple[int, ...]]] = [(0, 0, ())]
+    for place, (bonus, line) in enumerate(offers):
+        spare = monthly * bonus.months + TIE - bonus.spend
+        reachable += [
+            (worth + line.dollars, due + bonus.spend, (*places, place))
+            for worth, due, places in reachable
+            if due <= spare
+        ]
+    best = min((-worth, len(places), places) for worth, _, places in reachable)[-1]
+    return [offers[place][1] for place in best]
 
 
 def _may_earn_bonus(market: Market, card: Card) -> bool:
     customer, issuer = market.customer, market.knowledge.issuers[card.issuer]
     return card.id not in customer.held and not (
         issuer.bonus_once and card.id in customer.held_before
-    )
-
-
-def _met_in_time(by_deadline: list[Bonus], monthly: float) -> bool:
-    due = accumulate(bonus.spend for bonus in by_deadline)
-    return all(
-        spend <= monthly * bonus.months + TIE for spend, bonus in zip(due, by_deadline, strict=True)
     )
 
 
