@@ -7,6 +7,7 @@ import pytest
 
 from deskwork.audit import audit
 from deskwork.audit.hunting import HUNT_RULE
+from deskwork.console.forms import arguments_of, form_of
 from deskwork.core import Episode, Setup
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.case_law import CaseLaw
@@ -54,6 +55,24 @@ def test_each_seed_is_a_new_case_that_the_reference_solves(task, level):
 def test_the_audit_passes_at_each_level(level):
     report = audit(FAMILY, episodes=50, level=level, hunt=False)
     assert [f.rule for f in report.findings if f.status != "passed"] == [HUNT_RULE]
+
+
+def entered(field):
+    """What a browser sends for a form as it is filled in. It offers only the listed options."""
+    values = field.value if field.kind == "choices" else [field.text]
+    own = {field.path: [value for value in values if value in (field.options or values)]}
+    return own | {path: sent for part in field.parts for path, sent in entered(part).items()}
+
+
+@pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("task", TASKS)
+def test_the_consoles_forms_can_take_the_solution(task, level):
+    episode = start(task, level)
+    while not episode.done:
+        action, forms = episode.reference_action(), guide(episode.observation)
+        form = form_of(type(action), forms, action.model_dump(exclude={"action_type"}))
+        episode.step(call(action.action_type, **arguments_of(form, entered(form))))
+    assert episode.observation.score == 0.99
 
 
 def test_a_pack_has_level_3_alone():

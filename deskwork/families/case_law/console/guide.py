@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from deskwork.core.guide import Guide
+from deskwork.core.guide import Guide, as_options
 from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.families.case_law.tasks.holding import LETTERS
 
@@ -12,6 +12,10 @@ def guide(seen: Any) -> Guide:
     text: Any = {"type": "string"}
     tool = "search_cases" if seen.level > DEFAULT_LEVEL and not seen.candidates else "answer"
     match seen.task_id.partition("/")[2]:
+        case "holding" if seen.level < DEFAULT_LEVEL:
+            return Guide(tool, {"answer": as_options(seen.options)})
+        case "entail" if seen.level == 1:
+            return Guide(tool, {"answer": as_options(seen.options)})
         case "holding":
             letters = {k: f"{k}. {each}" for k, each in zip(LETTERS, seen.options, strict=False)}
             return Guide(tool, {"answer": letters})
@@ -24,9 +28,6 @@ def guide(seen: Any) -> Guide:
         case "summarise":
             headings = ("Issue", "Rule", "Application", "Conclusion", "Findings")
             parts = {heading: text for heading in headings if heading in seen.instruction}
-        case _ if seen.level > DEFAULT_LEVEL:
-            blanks = re.findall(r"\[BLANK (\d)\]", seen.passage)
-            parts = {f"Blank {number}": text for number in blanks}
         case _:
             return Guide(tool)
     shape = {"type": "object", "properties": parts, "required": list(parts)}
