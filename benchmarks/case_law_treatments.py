@@ -1,6 +1,6 @@
 """The relationship extractor against labels: `python benchmarks/case_law_treatments.py DATA`.
 
-DATA holds `labelled/` and `caselaw/`, with the sets that docs/case-law-import.md names.
+DATA holds `labelled/` and `caselaw/`, with the sets that docs/results.md names.
 """
 
 import csv
