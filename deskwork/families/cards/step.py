@@ -58,9 +58,9 @@ def _look_up(world: Consultation, name: str) -> Transition[Consultation]:
     card, spelling = market.find_card(name), find_name(name, spellings)
     if not (issuer := card.issuer if card else spelling and spellings[spelling]):
         return _refuse(world, unknown_name("issuer", name, market.issuers))
-    return Transition(
-        replace(world, learnt=world.learnt | {issuer}), describe_issuer(market, issuer)
-    )
+    terms = (listing.text for listing in market.listings.values() if listing.issuer == issuer)
+    found = "\n\n".join([describe_issuer(market, issuer), *terms])
+    return Transition(replace(world, learnt=world.learnt | {issuer}), found)
 
 
 def _choose(world: Consultation, action: CardsAction | Invalid) -> Transition[Consultation]:

@@ -10,7 +10,7 @@ from deskwork.families.cards.solver.market import CardView, Portfolio
 from deskwork.families.cards.solver.pricing import Line, price, total
 from deskwork.families.cards.terms.customer import FACTS, Customer, Topic
 from deskwork.families.cards.text.instructions import SYSTEM
-from deskwork.families.cards.text.interview import interview_prompt
+from deskwork.families.cards.text.interview import describe_issuer, interview_prompt
 from deskwork.families.cards.text.short import short_prompt
 from deskwork.families.cards.text.situation import describe_customer
 from deskwork.families.cards.text.wording import counted, listed, money
@@ -46,6 +46,9 @@ class CardsView(View):
     cards: list[CardView] = Field(
         description="The cards on offer, and those already held. One not yet looked up has no text."
     )
+    issuers: dict[str, str] = Field(
+        {}, description="The rules, points and housing options of each issuer looked up."
+    )
     housing_options: list[str]
     structure_only: bool = Field(description="Whether only the answer's structure is checked.")
     breakdown: Breakdown | None = Field(description="The money line by line, after the answer.")
@@ -70,6 +73,9 @@ def observe(world: Consultation, steps: int, tools: str) -> CardsView:
             card.model_copy(update={"text": ""}) if card.issuer in unread else card
             for card in market.listings.values()
         ],
+        issuers={
+            name: describe_issuer(market, name) for name in market.issuers if name in world.learnt
+        },
         housing_options=[option.name for option in market.housing_options],
         structure_only=world.solution is None,
         breakdown=breakdown,

@@ -1,5 +1,7 @@
 """Levels 4 and 5, where the facts and the terms are shown on request."""
 
+from itertools import combinations
+
 import pytest
 
 from deskwork import make
@@ -38,6 +40,8 @@ def test_looking_up_an_issuer_shows_its_cards_and_no_others(spell):
     seen = episode.step(call("look_up_issuer", issuer=spell(card))).observation
     assert all(bool(each.text) == (each.issuer == card.issuer) for each in seen.cards)
     assert all(each.text in seen.text for each in seen.cards)
+    assert list(seen.issuers) == [card.issuer]
+    assert seen.issuers[card.issuer] in seen.text
 
 
 @pytest.mark.parametrize(
@@ -68,9 +72,12 @@ def test_marks_fall_evenly_with_the_value_to_none_at_the_margin(level, margin):
     partly_right = 0
     for seed in range(8):
         world = make("cards/easy", level=level, seed=seed).setup.generate()
-        _, *kept = world.solution.best[0].cards
-        for card in (card for card in world.market.cards if card not in kept):
-            other = Portfolio((*kept, card))
+        best = world.solution.best[0].cards
+        unused = [card for card in world.market.cards if card not in best]
+        others = [
+            Portfolio((*kept, c)) for kept in combinations(best, len(best) - 1) for c in unused
+        ]
+        for other in sorted(others, key=lambda each: -total(price(world.market, each)))[:6]:
             value = total(price(world.market, other))
             share = max(0, 1 - (1 - value / world.solution.value) / margin)
             share *= not world.solution.limits.broken(other)

@@ -36,7 +36,7 @@ def interview_prompt(market: Market, margin: float) -> Prompt:
 
 
 def describe_issuer(market: Market, issuer: str) -> str:
-    """Everything that the issuer's cards depend on, but for the options that take any card."""
+    """What the issuer's cards depend on, but for the housing options that take any card."""
     knowledge, cards = market.knowledge, [card for card in market.cards if card.issuer == issuer]
     programs = dict.fromkeys(card.program for card in cards if card.program)
     options = [o for o in market.housing_options if o.cards and any(map(o.takes, cards))]
@@ -44,6 +44,5 @@ def describe_issuer(market: Market, issuer: str) -> str:
         render_issuer(issuer, knowledge.issuers[issuer]),
         *(render_program(name, knowledge.programs[name]) for name in programs),
         *(render_housing_option(option, market.cards) for option in options),
-        *(market.listings[card.id].text for card in cards),
     ]
     return "\n\n".join(parts)
