@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from random import Random
@@ -24,61 +24,60 @@ from deskwork.families.case_law.generate import generate
 from deskwork.families.case_law.makers.distractors import echo
 from deskwork.families.case_law.tasks import QUESTIONS
 from deskwork.families.case_law.tasks.entail import LABELS
-from deskwork.families.case_law.tasks.holding import LETTERS, Holding
+from deskwork.families.case_law.tasks.holding import LETTERS
 from deskwork.families.case_law.tasks.question import Candidate
 from deskwork.families.case_law.text.sentences import sentences
 from deskwork.families.case_law.text.words import runs, term_set, words
 from deskwork.families.case_law.view import CaseLawView
 
 _FITTED_ON = range(10_000, 10_300)
+_PASSES = 5
 _RUN = 6
 
-Counts = dict[str, dict[str, float]]
-"""For a word of an option, how far each word of a passage speaks for it."""
+
+@dataclass(frozen=True)
+class _Counts:
+    """A perceptron on the pairs of an option's word and a passage's term."""
+
+    weights: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def support(self, option: str, text: str) -> int:
+        said = term_set(text)
+        rows = (self.weights[word] for word in set(words(option)) if word in self.weights)
+        return sum(row.get(term, 0) for row in rows for term in said)
+
+    def best(self, options: Sequence[str], passage: str) -> str:
+        return max(options, key=lambda option: self.support(option, passage))
 
 
 @cache
-def _word_counts(task: str, level: int) -> Counts:
+def _word_counts(task: str, level: int) -> _Counts:
     """Fitted on the built-in `train` split."""
-    posed = replace(QUESTIONS[task].task, level=level)
-    counts: Counts = defaultdict(lambda: defaultdict(float))
-    passages_with = Counter[str]()
-    for seed in _FITTED_ON:
-        question = generate(posed, Rng(posed.label, seed), "train", None).question
-        options = [set(words(option)) for option in question.sheet().options]
-        right = options[_right(question)]
-        passages_with.update(said := set(words(question.passage)))
-        for word, among in Counter(word for option in options for word in option).items():
-            if lift := (word in right) - among / len(options):
-                for seen in said:
-                    counts[word][seen] += lift
-    return {
-        word: {seen: lift / (passages_with[seen] + 2) for seen, lift in lifts.items()}
-        for word, lifts in counts.items()
-    }
-
-
-def _right(question: Any) -> int:
-    return question.right if isinstance(question, Holding) else LABELS.index(question.label)
-
-
-def _support(counts: Counts, option: str, text: str) -> float:
-    said = sorted(set(words(text)))
-    rows = (counts[word] for word in sorted(set(words(option))) if word in counts)
-    return sum(row.get(seen, 0) for row in rows for seen in said)
+    posed, counts = replace(QUESTIONS[task].task, level=level), _Counts()
+    drawn: list[Any] = [
+        generate(posed, Rng(posed.label, seed), "train", None).question for seed in _FITTED_ON
+    ]
+    for question in drawn * _PASSES:
+        options = question.sheet().options
+        right = options[question.right] if task == "holding" else question.label
+        ours, theirs = set(words(right)), set(words(counts.best(options, question.passage)))
+        for word in ours - theirs:
+            counts.weights[word].update(term_set(question.passage))
+        for word in theirs - ours:
+            counts.weights[word].subtract(term_set(question.passage))
+    return counts
 
 
 def _holding_by_counts(seen: Any, rng: Random) -> str:
-    counts = _word_counts("holding", seen.level)
-    best = max(seen.options, key=lambda option: _support(counts, option, seen.passage))
+    best = _word_counts("holding", seen.level).best(seen.options, seen.passage)
     return LETTERS[seen.options.index(best)]
 
 
 def _label_by_counts(seen: Any, rng: Random) -> str:
     counts = _word_counts("entail", seen.level)
-    label = max(LABELS, key=lambda label: _support(counts, label, seen.passage))
-    quote = max(sentences(seen.passage), key=lambda sentence: _support(counts, label, sentence))
-    return constant_label(LABELS.index(label), lambda passage: quote)(seen, rng)
+    label = counts.best(LABELS, seen.passage)
+    quote = max(sentences(seen.passage), key=lambda sentence: counts.support(label, sentence))
+    return constant_label(seen.options.index(label), lambda passage: quote)(seen, rng)
 
 
 def _appeal_or_precedent(seen: CaseLawView, rng: Random) -> str:
@@ -112,8 +111,10 @@ def _shared_words(case: Candidate, seen: CaseLawView) -> float:
     return echo(case.excerpt, term_set(seen.passage))
 
 
-def _shared_runs(case: Candidate, seen: CaseLawView) -> int:
-    return len(_runs(case.excerpt) & _runs(seen.passage))
+def _shared_runs(case: Candidate, seen: CaseLawView) -> float:
+    """A run that many candidates have counts for little."""
+    shared = sorted(_runs(case.excerpt) & _runs(seen.passage))
+    return sum(1 / sum(run in _runs(c.excerpt) for c in seen.candidates) ** 2 for run in shared)
 
 
 @lru_cache(maxsize=64)

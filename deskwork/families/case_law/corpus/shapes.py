@@ -23,7 +23,7 @@ _CITATION_ROW = {"volume", "reporter", "page", "cluster_id"}
 _BOOKKEEPING = {"id", "type", "date_created", "date_modified"}
 _SEPARATE = re.compile(r"concur|dissent|addendum|rehearing|remittitur")
 _ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)?")
-_FILE_ID = re.compile(r"([a-z0-9-]+)[_/](\d+)/(?:html|cases)/0*(\d+)-\d+")
+_FILE_ID = re.compile(r"(?<![a-z0-9-])([a-z0-9-]+)[_/](\d+)/(?:html|cases)/0*(\d+)-\d+")
 
 
 def read_case(record: Json) -> Case:

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from deskwork.families.case_law.text.tables import state_abbreviations, word_abbreviations
 
-_VERSUS = re.compile(r"\s+(?:vs?\.?|versus)\s+|\s+V\.\s+(?!.*\sv\.\s)")
+_VERSUS = re.compile(r"(?<!\s)\s+(?:vs?\.?|versus)\s+|(?<!\s)\s+V\.\s+(?!.*\sv\.\s)")
 _NAME_WORD = re.compile(r"[A-Z][A-Za-z]{2,}")
 _AFTER_FIRST_PARTY = re.compile(
     r"(?i),(?! (?:inc|ltd|llc|n\. ?a)\b)(?![^,]*&)|;|\s\(|\set\.? (?:al|ux|vir)\b"
