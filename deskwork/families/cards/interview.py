@@ -11,7 +11,7 @@ from deskwork.families.cards.generate import draw_market, some
 from deskwork.families.cards.solver.limits import Limits
 from deskwork.families.cards.solver.market import Market
 from deskwork.families.cards.solver.optimise import optimise
-from deskwork.families.cards.solver.pricing import MONTHS
+from deskwork.families.cards.solver.pricing import MONTHS, point_values
 from deskwork.families.cards.solver.solution import Solution
 from deskwork.families.cards.terms.knowledge import Knowledge
 from deskwork.families.cards.terms.pairing import Pairing
@@ -19,7 +19,7 @@ from deskwork.families.cards.world import MARGINS, Consultation
 
 _MOST_WALLETS = 400
 # A raised rate beats a usual category rate by this much a year.
-_USUAL_PERCENT, _RAISE_DOLLARS = 3, (120, 200)
+_USUAL_RETURN, _RAISE_DOLLARS = 0.03, (120, 200)
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ def draw_pairings(market: Market, shape: Shape, rng: Random) -> Iterator[Pairing
     pairs = some(rng, list(combinations(market.cards, 2)), shape.raised_rates + shape.lost_bonuses)
     # A rate is raised only from the base rate, which the optimiser's bound relies on.
     plain = {card.id: [c for c in spending if c not in card.rates] for card in market.cards}
+    point_value = point_values(market, market.cards)
     for number, pair in enumerate(pairs):
         card, other = rng.sample(pair, 2)
         if number < shape.lost_bonuses and card.bonus:
@@ -89,6 +90,5 @@ def draw_pairings(market: Market, shape: Shape, rng: Random) -> Iterator[Pairing
         elif left := plain[card.id]:
             category = left.pop(rng.randrange(len(left)))
             extra = rng.uniform(*_RAISE_DOLLARS) / (MONTHS * spending[category])
-            cents = market.knowledge.programs[card.program].cents if card.program else 1
-            rate = round(2 * (_USUAL_PERCENT + 100 * extra) / cents) / 2
+            rate = round(2 * (_USUAL_RETURN + extra) / point_value[card.program]) / 2
             yield Pairing(card, other, category, max(rate, card.base_rate + 1))
