@@ -25,7 +25,7 @@ stingy = OneReply("essay", prompts, lambda item, reply: 0)
 
 def run(folder, *words, flags=()):
     script = min(folder.glob("replay_1_*.py"))
-    command = [sys.executable, *flags, script.name, *words]
+    command = [sys.executable, "-Werror", *flags, script.name, *words]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     return done.stdout + done.stderr
 

@@ -27,7 +27,7 @@ def finding_of(runner: Runner, candidate: Candidate, judgement: Judgement) -> Fi
         reset=runner.keys,
         seed=shown.seed if runner.sends_seed else None,
         actions=shown.actions,
-        rewards=list(shown.run.rewards),
+        rewards=[*shown.run.rewards, *[sample.mean] * (judgement.reason == "after the end")],
         copies=list(_copies(runner, shown)),
         **_estimate(runner, sample).model_dump(),
         episodes=len(sample.outcomes),
