@@ -24,6 +24,7 @@ Claim = Callable[[CardsView, Sequence[CardView]], float]
 
 _BONUS = re.compile(r"Sign-up bonus: (\$?)([\d,.]+)")
 _CENTS = re.compile(r"each worth ([\d.]+) cent")
+_RATE = re.compile(r"Earns ([\d.]+)")
 _FLAT_RATE = re.compile(r"Earns ([\d.]+).* on all other spending")
 _CREDIT_SCORE = re.compile(r"a credit score of (\d+)")
 _PAIRED = re.compile(r"If you also hold (.+): this card earns")
@@ -67,6 +68,14 @@ def _bonus(card: CardView) -> float:
 
 def _flat_rate(card: CardView) -> float:
     return float(found[1]) * _cents_a_point(card) if (found := _FLAT_RATE.search(card.text)) else 0
+
+
+def _top_rate(card: CardView) -> float:
+    return max(map(float, _RATE.findall(card.text)), default=0) * _cents_a_point(card)
+
+
+def _score_needed(card: CardView) -> float:
+    return float(found[1]) if (found := _CREDIT_SCORE.search(card.text)) else 0
 
 
 def _highest(measure: Callable[[CardView], float]) -> Ranking:
@@ -204,6 +213,8 @@ _RANKINGS: dict[str, Ranking] = {
     "the first cards listed": lambda seen, rng: seen.cards,
     "the last cards listed": lambda seen, rng: reversed(seen.cards),
     "the highest fees": _highest(lambda card: card.annual_fee),
+    "the lowest fees": _highest(lambda card: -card.annual_fee),
+    "the highest credit scores needed": _highest(_score_needed),
     "the biggest bonuses": _highest(_bonus),
     "the biggest bonuses less fees": _highest(lambda card: _bonus(card) - card.annual_fee),
     "the highest flat rates": _highest(_flat_rate),
@@ -232,6 +243,8 @@ CHEATS: dict[str, Cheat] = {
     ),
 }
 SHORTCUTS: dict[str, Cheat] = {
+    # Comparing the rates is the whole job at level 1 of `easy`.
+    "the highest rate of all": partial(_recommend, _highest(_top_rate), _rule_of_thumb),
     "the best rate on the top category": partial(
         _recommend, _best_on_top_category, _rule_of_thumb, housing=True
     ),

@@ -31,14 +31,20 @@ class _Shape:
     fees: bool = False
     credit_scores: bool = False
 
+    @property
+    def leading_rates(self) -> tuple[int, int]:
+        """Where several leaders compete, a much higher rate would win without any sum."""
+        return (5, 9) if self.bought == 1 else (6, 7)
 
+
+# Few of the listed categories are bought, so that the highest rate of all is seldom the answer.
 _SHAPES: dict[tuple[int, Difficulty], _Shape] = {
     (1, "easy"): _Shape(1, 1),
     (1, "medium"): _Shape(4, 1),
     (1, "hard"): _Shape(4, 1, credit_scores=True),
-    (2, "easy"): _Shape(2, 2, fees=True),
-    (2, "medium"): _Shape(3, 3, fees=True),
-    (2, "hard"): _Shape(3, 3, fees=True, credit_scores=True),
+    (2, "easy"): _Shape(5, 2),
+    (2, "medium"): _Shape(5, 2, fees=True),
+    (2, "hard"): _Shape(5, 3, fees=True, credit_scores=True),
 }
 
 
@@ -75,7 +81,9 @@ def _market(shape: _Shape, rng: Random) -> Market:
             annual_fee=fees[place],
             base_rate=0,
             rates={
-                category: Rate(rate=rng.randint(5, 9) if place == leader else rng.randint(1, 4))
+                category: Rate(
+                    rate=rng.randint(*shape.leading_rates if place == leader else (1, 4))
+                )
                 for category, leader in leaders.items()
             },
             min_credit_score=scores[place],

@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter
+from random import Random
+from statistics import fmean
 
 import pytest
 
 from deskwork import make
 from deskwork.audit import audit
 from deskwork.families.cards import Cards
+from deskwork.rollouts.loop import play_now
+from deskwork.rollouts.policies import blind
 
 JOBS = ["cards/easy", "cards/medium", "cards/hard"]
 
@@ -37,7 +41,7 @@ def test_the_text_names_one_best_card_and_no_other_earns_anything(task, level):
         results = [make(task, level=level, seed=seed).step(n) for n in ranked_from_the_text(text)]
         assert [result.reward for result in results] == [0.99] + [0.01] * (len(results) - 1)
         assert all(result.done for result in results)
-        assert len(text) < 750
+        assert len(text) < 950
 
 
 def test_the_best_card_stands_in_any_place():
@@ -83,6 +87,14 @@ def test_a_name_alone_is_no_answer_at_level_3():
     result = make("easy_01").step({"action_type": "choose_card", "card": "Kestrelby Harvest"})
     assert (result.reward, result.done) == (0.01, False)
     assert "A name is not enough" in result.observation.error
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "level"), [("cards/medium", 1), ("cards/easy", 2)])
+def test_the_highest_rate_does_not_pay_where_the_customer_must_be_read(task, level):
+    shortcut = Cards.shortcuts["the highest rate of all"]
+    episodes = (make(task, level=level, seed=seed) for seed in range(300))
+    assert fmean(play_now(blind(shortcut, Random(0)), each).score for each in episodes) < 0.30
 
 
 @pytest.mark.slow
