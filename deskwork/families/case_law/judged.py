@@ -16,6 +16,9 @@ from deskwork.families.case_law.world import Brief
 Support = Callable[[str, str], float]
 """How far a premise bears a claim out: from -1 if it contradicts it, to 1 if it entails it."""
 
+# No number of true side points makes up for plainly denying the holding.
+_DENIED = -0.9
+
 
 class JudgedCaseLaw(CaseLaw):
     # The first verdict waits for the model to load, and perhaps to download.
@@ -47,7 +50,8 @@ def rule_on(question: Summarise, answer: str, support: Support) -> Ruling | None
         return None
     said = prose_of(sections, ("Rule", "Application"))
     claims = dict.fromkeys([question.holding, *(each.truth for each in question.statements)])
-    if sum(support(said, claim) for claim in claims) > 0:
+    holding, *others = (support(said, claim) for claim in claims)
+    if holding > _DENIED and holding + sum(others) > 0:
         return Ruling(agrees=True, reason="The judge finds that the prose agrees with the court.")
     return Ruling(agrees=False, reason="The judge finds that the prose contradicts the court.")
 

@@ -28,6 +28,11 @@ def test_the_prose_is_graded_for_its_meaning_and_the_prompt_says_so(level, suppo
     assert "A model also checks" in played.results[0].observation.text
 
 
+def test_true_side_points_do_not_make_up_for_denying_the_holding():
+    holding = setup(never).generate().question.holding
+    assert play_reference(setup(lambda said, claim: -1 if claim == holding else 1)).score == 0.2
+
+
 def test_a_stored_verdict_is_not_asked_for_again():
     episode = start(setup(lambda premise, claim: -1))
     brief = episode.reference_action()
