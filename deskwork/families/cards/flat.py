@@ -50,18 +50,19 @@ _SHAPES: dict[tuple[int, Difficulty], _Shape] = {
 
 def generate_flat(difficulty: Difficulty, level: int, rng: Random) -> Consultation:
     """The best card's place among the fees is drawn first, so that cheap cards are no safer."""
-    shape, place = _SHAPES[level, difficulty], rng.randrange(_CARDS)
+    shape = _SHAPES[level, difficulty]
+    place = rng.randrange(_CARDS - 1 if shape.credit_scores else _CARDS)
     score_decides = shape.credit_scores and rng.random() < _SCORE_DECIDES
     while True:
         market = _market(shape, rng)
         limits = Limits(market)
         values = {card.id: best_value(market, (card,)) for card in market.cards}
-        ranked = sorted(market.cards, key=lambda card: -values[card.id])
-        best, second, *_ = (card for card in ranked if limits.allow((card,)))
+        allowed = [card for card in market.cards if limits.allow((card,))]
+        best, second, *_ = sorted(allowed, key=lambda card: -values[card.id])
         if (
             values[best.id] - values[second.id] >= _NARROWEST_DOLLARS
-            and best is sorted(market.cards, key=lambda card: card.annual_fee)[place]
-            and (best is not ranked[0]) == score_decides
+            and best is sorted(allowed, key=lambda card: card.annual_fee)[place]
+            and (values[best.id] < max(values.values())) == score_decides
         ):
             solution = Solution(limits, (Portfolio((best,)),), values[best.id], values[second.id])
             return Consultation(market, solution, level)

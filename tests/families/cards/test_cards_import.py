@@ -94,6 +94,11 @@ def test_tasks_alone_use_the_built_in_cards(build):
     assert len(make(7, data="mine").observation.cards) == 66
 
 
+def test_a_pack_says_that_it_has_one_level(example):
+    with pytest.raises(InvalidRequestError, match="It has 3"):
+        make("cards/easy", data="mine", level=5)
+
+
 def test_a_built_in_fixed_task_is_not_in_a_pack(example):
     with pytest.raises(InvalidRequestError, match=r"Unknown task 'easy_01'.*family_shop"):
         make("easy_01", data="mine")
