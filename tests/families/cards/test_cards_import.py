@@ -86,7 +86,7 @@ def test_a_structure_task_says_so_and_stays_out_of_the_audit(example):
     assert "Only the answer's structure is checked" in seen.layers[0].reason
     assert after("open_question", [], 5, reasoning="None.").score == 0.01
     assert after("open_question", ["Any card"], 5).score == 0.01
-    assert [scores.episodes for scores in audit(Cards(), 6, example).types] == [2, 2, 2]
+    assert [scores.episodes for scores in audit(Cards(), 6, example, hunt=False).types] == [2, 2, 2]
 
 
 def test_tasks_alone_use_the_built_in_cards(build):

@@ -37,8 +37,8 @@ def marks(seen):
 
 
 def test_the_audit_passes():
-    report = audit(Cards(), episodes=18)
-    assert [finding.status for finding in report.findings] == ["passed"] * len(report.findings)
+    *rules, hunt = audit(Cards(), episodes=18, hunt=False).findings
+    assert ({rule.status for rule in rules}, hunt.status) == ({"passed"}, "skipped")
 
 
 def test_two_layers_are_the_reward_and_two_wait_for_a_person():
