@@ -1,8 +1,10 @@
 """The CPU time of case law at its worst: `python benchmarks/case_law_cost.py [PART...]`.
 
-The parts are `first` (the first episode of a process), `replies` and `opinions`.
+The parts are `first` (the first episode of a process), `replies` and `opinions`. With RELEASE
+set to the folder of another checkout, `first` also gives the ratio to that one.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -57,12 +59,20 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - began
 
 
+def first_episode(task: str, checkout: str | None = None, runs: int = 3) -> list[float]:
+    """The seconds to the first observation, and to the score."""
+    command = [sys.executable, "-c", _FIRST.format(task=task)]
+    times = [subprocess.check_output(command, cwd=checkout).split() for _ in range(runs)]
+    return [median(map(float, column)) for column in zip(*times, strict=True)]
+
+
 def first() -> None:
     for task in CaseLaw.tasks:
-        command = [sys.executable, "-c", _FIRST.format(task=task.name)]
-        runs = [subprocess.check_output(command).split() for _ in range(3)]
-        reset, whole = (median(map(float, column)) for column in zip(*runs, strict=True))
+        reset, whole = first_episode(task.name)
         print(f"{task.name}: {reset:.2f} s to the first observation, {whole:.2f} s to the score")
+        if release := os.environ.get("RELEASE"):
+            before = first_episode(task.name, release, runs=1)[1]
+            print(f"  {whole / before:.2f} of the other checkout's {before:.2f} s")
 
 
 def replies() -> None:

@@ -11,7 +11,12 @@ from deskwork.families.case_law.corpus.ruling import find_disposition, find_hold
 from deskwork.families.case_law.corpus.shapes import read_case
 from deskwork.families.case_law.corpus.statements import read_statement
 from deskwork.families.case_law.corpus.treatment import find_treatments
-from deskwork.families.case_law.text.citations import find_cites, find_references
+from deskwork.families.case_law.text.citations import (
+    COMMON_REPORTERS,
+    find_cites,
+    find_references,
+    parsed_reporter,
+)
 from deskwork.families.case_law.text.eyecite import FullCaseCitation, get_citations
 from deskwork.families.case_law.text.names import abbreviate, shorten
 from deskwork.families.case_law.text.sentences import sentences
@@ -278,3 +283,11 @@ def test_every_real_format_gives_a_named_dated_case(shared_data):
         assert case.heading.cites, file
         assert len(case.heading.date) == 10, file
         assert len(case.opinion) > 3000, file
+
+
+def test_the_reporters_that_skip_the_parser_are_read_as_it_reads_them():
+    for reporter in COMMON_REPORTERS:
+        shapes = (
+            f"{volume} {reporter} {page}" for volume in (2, 20, 200, 2001) for page in (1, 1111)
+        )
+        assert set(map(parsed_reporter, shapes)) == {reporter}

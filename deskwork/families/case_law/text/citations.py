@@ -39,6 +39,12 @@ _SIGNALS = re.compile(
 )
 _A_COURT = re.compile(r"\b(?:Circuit|Courts? of Appeals?|(?:District|Supreme) Court),? $")
 _LONGEST_NAME = 160
+_PLAIN = re.compile(r"\d+ (.+) \d{1,4}")
+COMMON_REPORTERS = (
+    *("U.S.", "S. Ct.", "F.2d", "F.3d", "A.2d", "A.3d", "P.2d", "P.3d"),
+    *("N.E.2d", "N.W.2d", "S.E.2d", "S.W.2d", "S.W.3d", "So. 2d", "Nev."),
+)
+"""In their standard spelling these need no parser, which takes half a second to load."""
 
 
 class Cite(NamedTuple):
@@ -90,6 +96,11 @@ def find_cites(text: str) -> Iterator[Found]:
 
 @lru_cache(maxsize=50_000)
 def _reporter_in(shape: str) -> str | None:
+    plain = _PLAIN.fullmatch(shape)
+    return plain[1] if plain and plain[1] in COMMON_REPORTERS else parsed_reporter(shape)
+
+
+def parsed_reporter(shape: str) -> str | None:
     from deskwork.families.case_law.text.eyecite import FullCaseCitation, get_citations
 
     for citation in get_citations(shape):
