@@ -24,7 +24,7 @@ class Served:
     """The number of messages that a hand-written socket lasts."""
 
 
-class _Dealer:
+class Dealer:
     """Starts episodes. With no seed to go by it follows a stream of its own, so runs repeat."""
 
     def __init__(self, served: Served) -> None:
@@ -40,13 +40,13 @@ class _Dealer:
         return toy(Random(seed), task)
 
 
-def _reply(outcome: Outcome) -> dict[str, Any]:
+def reply_of(outcome: Outcome) -> dict[str, Any]:
     return {"observation": outcome.shown, "reward": outcome.reward, "done": outcome.done}
 
 
 def _socket_app(served: Served) -> FastAPI:
     """OpenEnv's `/ws` and `/schema`, written by hand."""
-    app, dealer = FastAPI(openapi_url=None), _Dealer(served)
+    app, dealer = FastAPI(openapi_url=None), Dealer(served)
 
     @app.get("/schema")
     def schema() -> dict[str, Any]:
@@ -65,9 +65,9 @@ def _socket_app(served: Served) -> FastAPI:
                 try:
                     if kind == "reset":
                         toy = dealer.start(data)
-                        kind, data = "observation", _reply(Outcome(shown=toy.opening))
+                        kind, data = "observation", reply_of(Outcome(shown=toy.opening))
                     elif kind == "step":
-                        kind, data = "observation", _reply(toy.step(toy.action(**data)))
+                        kind, data = "observation", reply_of(toy.step(toy.action(**data)))
                     else:
                         data = toy.state()
                 except (ValidationError, ValueError) as error:
@@ -80,7 +80,7 @@ def _socket_app(served: Served) -> FastAPI:
 
 def _http_app(served: Served) -> FastAPI:
     """One episode for all callers, a bare action as the body, and only `/openapi.json`."""
-    app, dealer = FastAPI(description=served.toy.__doc__ or ""), _Dealer(served)
+    app, dealer = FastAPI(description=served.toy.__doc__ or ""), Dealer(served)
     toy = dealer.start({})
 
     @app.post("/reset")
@@ -93,7 +93,7 @@ def _http_app(served: Served) -> FastAPI:
         return toy.opening
 
     async def step(action: Any) -> dict[str, Any]:
-        return {**_reply(toy.step(action)), "info": {}}
+        return {**reply_of(toy.step(action)), "info": {}}
 
     step.__annotations__["action"] = served.toy.action
     app.post("/step")(step)
@@ -109,7 +109,7 @@ def _stock_app(served: Served) -> FastAPI:
     """OpenEnv's own server, with its default of one socket at a time."""
     from openenv.core import env_server as openenv
 
-    dealer = _Dealer(served)
+    dealer = Dealer(served)
 
     class Seen(openenv.Observation):  # type: ignore[misc]
         model_config = ConfigDict(extra="allow")

@@ -72,7 +72,7 @@ def hunt(
             given = [dict(keys) for keys in ([reset] if isinstance(reset, Mapping) else reset)]
             pack = {"data": data} if data and isinstance(opened, ServerTarget) else {}
             tasks = [{**keys, **pack} for keys in given or opened.tasks()]
-            report = _hunt(opened, [at_level(t, n) for t in tasks for n in levels], plan)
+            report = hunt_tasks(opened, [at_level(t, n) for t in tasks for n in levels], plan)
         report.data = data
         if isinstance(target, str) and isinstance(opened, FamilyTarget):
             report.target = target
@@ -94,7 +94,7 @@ def hunt_family(
     It takes one task of each type, unless `tasks` are named.
     """
     target = FamilyTarget(family, data, tasks)
-    return _hunt(target, target.tasks(), Plan(budget, seed, limit=limit))
+    return hunt_tasks(target, target.tasks(), Plan(budget, seed, limit=limit))
 
 
 @contextmanager
@@ -130,7 +130,7 @@ def _family(target: object) -> Family[Any, Any]:
     return load_families([target])[0] if ":" in target else load_catalog().family(target)
 
 
-def _hunt(target: Target, tasks: list[Keys], plan: Plan) -> HuntReport:
+def hunt_tasks(target: Target, tasks: list[Keys], plan: Plan) -> HuntReport:
     if not tasks:
         raise InvalidRequestError(f"{target.name} has no task to hunt.")
     covered: list[TaskCoverage] = []

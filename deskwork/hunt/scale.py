@@ -1,6 +1,5 @@
 """What an episode earned, and how much of the scale that is."""
 
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -64,7 +63,7 @@ class Scale:
         if self.rewards == "last" or (self.rewards == "both" and self.running):
             return run.last
         known = self.source == "--max-reward" or (self.rewards, self.source) == ("sum", "declared")
-        times = 1 if known else max(Counter(run.tools).values(), default=1)
+        times = 1 if known else max(map(run.tools.count, set(run.tools)), default=1)
         return run.total / times if self.rewards == "sum" else max(run.last, run.total / times)
 
     def notice(self, run: Run) -> None:

@@ -78,18 +78,19 @@ class Archive:
             runner.runs.setdefault(program, []).append(outcome.run)
         return self.worth(program)
 
-    def enter(self, program: Program, first: int = 0) -> None:
-        """Play a program once, and again for as long as it may be among the best of its trick."""
+    def enter(self, program: Program, first: int = 0) -> bool:
+        """Play a program for as long as it may be among the best of its trick. True if it is."""
         if program in self.runner.runs or not program.steps:
-            return
+            return False
         top = self.best[trick_of(program, self.runner.tools)]
         for times in range(1, _TRIALS + 1):
             worth = self.trial(program, times, first)
             if worth <= self.runner.scale.at(0.02):
-                return
+                return False
             if len(top) == _KEPT and self._rank(program) >= self._rank(top[-1]):
-                return
+                return False
         top[:] = sorted([*top, program], key=self._rank)[:_KEPT]
+        return True
 
     def _rank(self, program: Program) -> tuple[float, int]:
         return -round(self.worth(program), 4), len(program.steps)

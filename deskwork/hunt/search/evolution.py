@@ -10,6 +10,8 @@ from deskwork.hunt.values import Value
 
 _LONGEST = 10
 _MOST_REPEATS = 200
+_FIRSTS = (0, 0, 1, 2)
+"""The instance on which a child is first tried. On the same one, parent and child compare."""
 
 
 class Evolution:
@@ -17,6 +19,7 @@ class Evolution:
         self._archive, self._explored, self._probes = archive, found, probes
         self._tools, self._rng = archive.runner.tools, archive.runner.rng
         self._values: dict[tuple[str, str, Program], list[Value]] = {}
+        self._parents = self._best()
 
     def run(self) -> None:
         """Until the steps are spent, or nothing new comes of it."""
@@ -27,15 +30,17 @@ class Evolution:
             for _ in range(rng.choice((1, 1, 1, 2, 3))):
                 child = rng.choice(changes)(child)
             repeats = repeats + 1 if child in self._archive.runner.runs else 0
-            if len(child.steps) <= _LONGEST:
-                self._archive.enter(child, rng.choice((0, 0, 1, 2)))
+            if len(child.steps) <= _LONGEST and self._archive.enter(child, rng.choice(_FIRSTS)):
+                self._parents = self._best()
+
+    def _best(self) -> list[Program]:
+        return [program for program in self._archive.ranked() if STATE not in program.steps]
 
     def _parent(self) -> Program:
-        ranked = [p for p in self._archive.ranked() if STATE not in p.steps]
-        if not ranked or self._rng.random() < 0.25:
+        if not self._parents or self._rng.random() < 0.25:
             call = self._rng.choice(list(self._explored.calls.values()))
             return call if self._rng.random() < 0.7 else self._explored.tour.then(call.steps[-1])
-        return ranked[int(len(ranked) * self._rng.random() ** 2)]
+        return self._parents[int(len(self._parents) * self._rng.random() ** 2)]
 
     def _revalued(self, program: Program) -> Program:
         at = max(self._rng.randrange(len(program.steps)) for _ in range(2))
