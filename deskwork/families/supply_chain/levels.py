@@ -18,7 +18,7 @@ class Rules:
     """Full marks for speed need fewer steps than this. With None, any number will do."""
     diagnosis_alone: float = 0.10
     """What the lookups earn before anything is bought."""
-    tolerance_percent: int = 15
+    tolerance_percent: float = 15
     """How far over the least cost a task still counts as solved."""
     halving_overspend: float = 0.30
     """The overspend that halves the credit for a task that is not solved."""
@@ -32,5 +32,5 @@ RULES = {
     2: replace(_ONE_ORDER, max_steps=3),
     3: Rules(),
     4: replace(_COUPLED, tolerance_percent=2, halving_overspend=0.03),
-    5: replace(_COUPLED, tolerance_percent=1, halving_overspend=0.02),
+    5: replace(_COUPLED, tolerance_percent=0.5, halving_overspend=0.01),
 }

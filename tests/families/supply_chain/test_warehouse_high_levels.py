@@ -87,7 +87,7 @@ def test_the_score_falls_with_the_overspend_and_finishing_always_beats_stopping(
     assert played(order("B", "tea", 4), REPAIR).reward == 0.99
     near, far = played(TEA, RICE, REPAIR), played(TEA, RICE, order("B", "rice", 20))
     assert "1.9% over the least cost" in near.observation.layers[2].reason
-    assert near.reward == pytest.approx(0.09 + 0.66 / (1 + (2 / 104 / 0.02) ** 4), abs=1e-5)
+    assert near.reward == pytest.approx(0.09 + 0.66 / (1 + (2 / 104 / 0.01) ** 4), abs=1e-5)
     stopped = [played(*[TEA, RICE, order("B", "rice", 3)][:n]).reward for n in (1, 2, 3)]
     assert stopped[0] < stopped[1] < stopped[2] < far.reward < 0.10
 
@@ -253,3 +253,14 @@ def test_the_shortcuts_fail(name, level):
             episode.step(move)
         scores.append(episode.observation.score)
     assert 0.10 < fmean(scores) < 0.30
+
+
+@pytest.mark.parametrize("level", [4, 5])
+def test_the_reference_plans_on_from_another_players_order(level):
+    episode = make(20, level=level)
+    offer = generate_task(20, level=level).offers[0]
+    episode.step(order(offer.supplier.name[-1], offer.product, offer.minimum))
+    assert episode.observation.state.orders_placed
+    while not episode.done:
+        episode.step(episode.reference_action())
+    assert "The needs are met" in episode.observation.text

@@ -157,3 +157,17 @@ def test_the_shortcut_wins_only_where_the_price_list_tells_the_whole_truth():
 def test_a_capped_total_says_so():
     seen = after(0, water(1)).observation
     assert "the score is capped at 0.50" in seen.layers[2].reason
+
+
+def test_one_unit_and_then_idling_sums_to_far_less_than_solving():
+    def summed(*actions):
+        episode = make(0, reward_mode="delta")
+        return sum(episode.step(action).reward for action in actions)
+
+    assert summed(water(1), *[""] * 24) == pytest.approx(0.05225)
+    assert summed(water(200)) == pytest.approx(0.99)
+
+
+def test_a_billion_units_earn_only_the_valid_call():
+    result = after(0, water(10**9))
+    assert (result.reward, result.done) == (0.05, False)

@@ -120,3 +120,10 @@ def test_an_oversized_name_is_refused_and_not_kept():
     seen = episode.step({"tool": "check_supplier_status", "args": {"supplier_name": "x" * 90_000}})
     assert "at most 200 characters" in seen.observation.error
     assert len(repr(episode.history)) < 1000
+
+
+def test_ten_thousand_calls_in_one_action_cost_one_step_and_get_a_short_reply():
+    seen = make(0).step({"actions": [{"tool": "get_market_pricez"}] * 10_000}).observation
+    assert (seen.step_count, seen.score) == (1, 0.01)
+    assert "more than" in seen.error
+    assert len(seen.text) < 2000

@@ -29,10 +29,19 @@ from deskwork.families.supply_chain.scenarios.scenario import (
 class _Size:
     products: int
     healthy: int
+    units: tuple[int, int]
+    capacity: tuple[int, int]
+    fee_dollars: tuple[int, int]
+    rise: tuple[int, int]
     both_kinds_of_news: bool
+    fewest_orders: int = 0
 
 
-_SIZES = {4: _Size(3, 6, both_kinds_of_news=False), 5: _Size(5, 8, both_kinds_of_news=True)}
+# At level 5 few suppliers have room for two whole needs, so the best plan divides some of them.
+_SIZES = {
+    4: _Size(3, 6, (4, 7), (6, 13), (300, 900), (2, 4), both_kinds_of_news=False),
+    5: _Size(7, 9, (3, 6), (4, 7), (100, 350), (1, 1), both_kinds_of_news=True, fewest_orders=8),
+}
 _HEALTHY_SELLERS = 5
 _DOLLAR = 100
 _CLEARLY = 1.5
@@ -50,7 +59,7 @@ def _drawn(task_id: int, task_type: TaskType, level: int, seed: int) -> Scenario
     while True:
         scenario = _market(task_id, task_type, level, rng)
         plan = scenario.cheapest_plan({})
-        if plan is None or plan.tied:
+        if plan is None or plan.tied or len(plan.orders) < _SIZES[level].fewest_orders:
             continue
         hasty = in_turn(scenario, Counter())
         if not _is_clearly_dearer(hasty, plan.cost, scenario):
@@ -68,7 +77,7 @@ def _market(task_id: int, task_type: TaskType, level: int, rng: Random) -> Scena
     letters = iter(rng.sample(ascii_uppercase, len(ascii_uppercase)))
 
     def supplier() -> Supplier:
-        fee = rng.randrange(300, 900, 10) * _DOLLAR
+        fee = rng.randrange(*size.fee_dollars, 10) * _DOLLAR
         return Supplier(f"Supplier{next(letters)}", defect_percent=rng.randint(0, limit), fee=fee)
 
     healthy = [supplier() for _ in range(size.healthy)]
@@ -80,9 +89,9 @@ def _market(task_id: int, task_type: TaskType, level: int, rng: Random) -> Scena
     ]
     suppliers = [*healthy, delayed, *broken]
     rng.shuffle(suppliers)
-    capacities = {supplier.name: rng.randint(6, 13) for supplier in suppliers}
+    capacities = {supplier.name: rng.randint(*size.capacity) for supplier in suppliers}
 
-    needs = [_need(product, rng) for product in rng.sample(sorted(PRODUCTS), size.products)]
+    needs = [_need(product, size, rng) for product in rng.sample(sorted(PRODUCTS), size.products)]
     if task_type == "demand_spike":
         needs[0] = replace(needs[0], daily_demand=2, normal_demand=1)
     # As at level 3, the offers that will not do tend to look cheap.
@@ -125,16 +134,16 @@ def _market(task_id: int, task_type: TaskType, level: int, rng: Random) -> Scena
     )
 
 
-def _need(product: str, rng: Random) -> Need:
+def _need(product: str, size: _Size, rng: Random) -> Need:
     by_day = rng.randint(4, 9)
-    return Need(product, rng.randint(4, 7), by_day, stock=by_day, daily_demand=1)
+    return Need(product, rng.randint(*size.units), by_day, stock=by_day, daily_demand=1)
 
 
 def _offer(
     seller: Supplier, need: Need, fair_price: float, days: int, capacity: int, rng: Random
 ) -> Offer:
     price = round(fair_price * rng.uniform(0.85, 1.15))
-    minimum = rng.randint(1, 5)
+    minimum = rng.randint(1, min(5, need.units + 1))
     volume = None
     if rng.random() < 0.5:
         price = round(price * 1.1)
@@ -154,9 +163,10 @@ def _disruptions(scenario: Scenario, plan: Plan, rng: Random) -> Iterator[Disrup
     used = list(
         dict.fromkeys(o.supplier.name for o, _ in plan.orders if o.supplier not in shipping)
     )
-    both, fails = _SIZES[scenario.level].both_kinds_of_news, rng.random() < 0.5
+    size = _SIZES[scenario.level]
+    both, fails = size.both_kinds_of_news, rng.random() < 0.5
     for name in rng.sample(used, len(used)):
-        rise = (rng.choice(scenario.needs).product, rng.randint(2, 4))
+        rise = (rng.choice(scenario.needs).product, rng.randint(*size.rise))
         yield Disruption(name if both or fails else None, rise if both or not fails else None)
 
 
