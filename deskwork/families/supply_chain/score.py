@@ -27,6 +27,7 @@ HANDLING_ALONE = 0.02
 COST = 0.10
 SPEED = 0.04
 REPEAT = 0.02
+OVERDRAFT = 0.35
 COVERAGE_ALONE = 0.04
 
 _GROUNDWORK = VALID_CALL + DIAGNOSIS
@@ -65,6 +66,7 @@ def score(world: Warehouse, steps: int) -> Score:
             _layer("cost", cost, COST, cost_reason),
             _speed(steps, rules) if solved else _UNSOLVED_SPEED,
             _repeats(world),
+            *_overdrafts(world),
         )
     )
 
@@ -235,6 +237,13 @@ def _speed(steps: int, rules: Rules) -> Layer:
             # Starts a full point lower, so that a slow solution never rounds to 0.99.
             value = (SPEED - 0.01) * (rules.max_steps - steps) / (rules.max_steps - quick)
     return _layer("speed", value, SPEED, reason)
+
+
+def _overdrafts(world: Warehouse) -> list[Layer]:
+    if not (orders := world.overdrafts):
+        return []
+    reason = f"Orders that the budget could not cover, at a cost of {OVERDRAFT} each: {orders}."
+    return [_layer("over_budget", -OVERDRAFT * orders, 0.0, reason)]
 
 
 def _repeats(world: Warehouse) -> Layer:

@@ -128,17 +128,20 @@ def _buy(
     if world.bought[offer] + quantity < offer.minimum:
         return world, f"Order failed: {name} sells at least {offer.minimum} {product}."
     if (cost := world.cost_of(offer, quantity)) > world.remaining_budget:
-        return world, (
+        refusal = (
             f"Order failed: {quantity} {product} from {name} cost {dollars(cost)}, "
             f"and the budget has {dollars(world.remaining_budget)} left."
         )
+        if not scenario.budget_is_a_clue:
+            return world, refusal
+        world = replace(world, overdrafts=world.overdrafts + 1)
+        return world, f"{refusal} Money is tight, so each order over the budget costs marks."
 
     by_day = scenario.need(product).by_day
     in_time = offer.lead_days <= by_day
     purchase = Purchase(offer, quantity, cost, in_time, _has_timely_insight(world), replaces)
     pending = tuple(shipment for shipment in world.pending if shipment is not replaces)
-    purchases = (*world.purchases, purchase)
-    world = Warehouse(scenario, pending, purchases, world.cancelled, world.calls, world.rival_took)
+    world = replace(world, pending=pending, purchases=(*world.purchases, purchase))
     deed = f"rerouted {replaces.id}, buying" if replaces else "ordered"
     timing = "in time" if in_time else f"too late for day {by_day}"
     paid = f"for {dollars(cost)}" if cost >= 0 else f"and got {dollars(-cost)} back"

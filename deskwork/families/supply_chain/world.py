@@ -69,12 +69,20 @@ class Warehouse:
     calls: tuple[CallKey, ...] = ()
     """Every valid call, with its names spelled as the scenario spells them."""
     rival_took: tuple[Bid, ...] = ()
+    overdrafts: int = 0
+    """Orders refused for their cost, where the budget is a clue."""
     _kept: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def after_calling(self, action: SupplyChainAction) -> "Warehouse":
         calls = (*self.calls, call_key(action))
         world = Warehouse(
-            self.scenario, self.pending, self.purchases, self.cancelled, calls, self.rival_took
+            self.scenario,
+            self.pending,
+            self.purchases,
+            self.cancelled,
+            calls,
+            self.rival_took,
+            self.overdrafts,
         )
         world._kept.update(self._kept)
         return world

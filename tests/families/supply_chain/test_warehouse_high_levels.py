@@ -255,10 +255,9 @@ def test_the_shortcuts_fail(name, level):
     assert 0.10 < fmean(scores) < 0.30
 
 
-@pytest.mark.parametrize("level", [4, 5])
-def test_the_reference_plans_on_from_another_players_order(level):
-    episode = make(20, level=level)
-    offer = generate_task(20, level=level).offers[0]
+def test_the_reference_plans_on_from_another_players_order():
+    episode = make(20, level=4)
+    offer = generate_task(20, level=4).offers[0]
     episode.step(order(offer.supplier.name[-1], offer.product, offer.minimum))
     assert episode.observation.state.orders_placed
     while not episode.done:

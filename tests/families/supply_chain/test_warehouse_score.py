@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import permutations
 from random import Random
+from statistics import fmean
 
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from deskwork.families.supply_chain import SupplyChain
 from deskwork.families.supply_chain.cheats import cheapest_in_time
 from deskwork.families.supply_chain.scenarios.scenario import Shipment
 from deskwork.families.supply_chain.world import Warehouse
+from deskwork.rollouts.policies import play_cheat
 
 from support import LOOK, PRICES, SOLUTIONS, after, call, cancel, order, reroute, score
 
@@ -171,3 +173,16 @@ def test_one_unit_and_then_idling_sums_to_far_less_than_solving():
 def test_a_billion_units_earn_only_the_valid_call():
     result = after(0, water(10**9))
     assert (result.reward, result.done) == (0.05, False)
+
+
+def test_where_money_is_tight_refusals_cannot_do_the_choosing():
+    too_dear = order("X", "raw_steel", 500)
+    assert "costs marks" in after(7, too_dear).observation.text
+    assert score(7, too_dear, *SOLUTIONS[7]) == 0.64
+    assert score(0, water(1000), water(200)) == 0.99
+
+    scores = []
+    for seed in range(200):
+        episode = make(100, seed=seed)
+        scores.append(play_cheat(episode.setup, "the fastest, until done").score)
+    assert fmean(scores) < 0.30

@@ -110,6 +110,11 @@ class Scenario:
         """Whether the briefing holds the price list. Level 2 always leaves one thing to look up."""
         return self.level == 1 or (self.level == 2 and self.needs[0].spiked)
 
+    @property
+    def budget_is_a_clue(self) -> bool:
+        """Whether it is so tight that refusals alone would rule out every dear offer."""
+        return self.level == DEFAULT_LEVEL and self.task_type == "price_negotiation"
+
     def need(self, product: str) -> Need:
         return next(need for need in self.needs if need.product == product)
 
