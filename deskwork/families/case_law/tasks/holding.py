@@ -35,7 +35,7 @@ class Holding(Question):
         return self.model_copy(update={"options": options, "right": right})
 
     def sheet(self) -> Sheet:
-        *letters, last = LETTERS[: len(self.options)]
+        *letters, last = list(LETTERS[: len(self.options)])
         return Sheet(
             "Read the facts of the case. Which holding is this court's? "
             f"Answer with one letter: {', '.join(letters)} or {last}.",

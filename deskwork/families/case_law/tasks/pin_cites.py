@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import ClassVar, Literal, Self
 
-from deskwork.core.choice import is_denied, readable
+from deskwork.core.choice import readable
 from deskwork.families.case_law.tasks.bluebook import Bluebook, unstyled
 from deskwork.families.case_law.tasks.question import Marks, Question, Sheet, Stored
 from deskwork.families.case_law.tasks.researched import share_left
@@ -32,7 +32,7 @@ class PinCite(Stored):
     def mark(self, line: str, earlier: Self | None) -> float | None:
         """The share of its form that is right. None if it is not this citation."""
         said = _FORMS[self.form].fullmatch(line.rstrip(".;"))
-        if not said or is_denied(line, 0, len(line)):
+        if not said:
             return None
         if not said["first"]:
             return 1.0 if earlier and earlier.pages == self.pages else None

@@ -68,7 +68,8 @@ class Retrieval(Question):
             "cited": (right / out_of, f"Cases named: {count}. Right: {right}. {truth}"),
             "quantity": (
                 min(1.0, right / self.wanted),
-                f"The task asks for {self.wanted} cited cases, and the answer finds {right}.",
+                f"The task asks for {self.wanted} cited case{'s' * (self.wanted > 1)}, and the "
+                f"answer finds {right}.",
             ),
             "neighbours": (
                 near / out_of,
