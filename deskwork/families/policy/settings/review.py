@@ -93,7 +93,7 @@ def _review_again(
     incidents: Incidents, breaks: Mask, sample: Sequence[int], disputes: Sequence[tuple[int, int]]
 ) -> list[int]:
     """Files some of the sample a second time, over other rows, and gives those rows."""
-    spare = np.setdiff1d(np.arange(2 * len(sample)), sample)[: len(disputes)].tolist()
+    spare = [row for row in range(2 * len(sample)) if row not in sample][: len(disputes)]
     for row, copy, (careless, careful) in zip(sample, spare, disputes, strict=False):
         incidents.values[:, copy] = incidents.values[:, row]
         incidents.columns[REVIEWER.name][[row, copy]] = careful, careless
