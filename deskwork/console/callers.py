@@ -1,19 +1,33 @@
-"""Who is at the console, and which episodes they may see."""
+"""Who is at the console, what they sent, and which episodes they may see."""
 
 import asyncio
 import hashlib
 import secrets
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from fastapi import Request
+from pydantic import BaseModel
 
-from deskwork.core.errors import NotFoundError, UnauthorizedError
+from deskwork.console.forms import Entries, Sent, read_entries
+from deskwork.core.errors import InvalidRequestError, NotFoundError
+from deskwork.core.names import quote
 from deskwork.server import Desk
 from deskwork.server.callers import is_direct_loopback
 from deskwork.store import EpisodeFilter, EpisodeRecord
 
 _SHORTEST_TOKEN = 32
+_MOST_DIGITS = 15
+
+
+class Call(BaseModel):
+    """What the page sends."""
+
+    action: str
+    token: str = ""
+    key: str = ""
+    given: dict[str, str] = {}
+    entries: Sent = []
 
 
 @dataclass(frozen=True)
@@ -21,24 +35,40 @@ class Caller:
     visitor: str
     """A digest of the token that the browser made, so that the journal holds no token."""
     is_admin: bool
-    clicked: dict[str, Any]
-    """The data of the row's button that was pressed, if one was."""
+    has_wrong_key: bool
+    given: dict[str, str]
+    """What the page keeps for the tab, with the data of the button that was pressed."""
+    entries: Entries
+    """The form that was submitted."""
 
     @classmethod
-    def of(cls, desk: Desk, request: Request, token: str, key: str, clicked: Any) -> Self:
+    def of(cls, desk: Desk, request: Request, call: Call) -> Self:
         # Callers with no real token must not share one identity.
-        token = token if len(token) >= _SHORTEST_TOKEN else secrets.token_hex()
+        token = call.token if len(call.token) >= _SHORTEST_TOKEN else secrets.token_hex()
         expected = desk.settings.admin_key
         has_key = expected is not None and secrets.compare_digest(
-            _digest(key), _digest(expected.get_secret_value())
+            _digest(call.key), _digest(expected.get_secret_value())
         )
-        if key and not has_key:
-            raise UnauthorizedError("That is not this server's admin key. Correct it, or clear it.")
         return cls(
             _digest(token),
             has_key or is_direct_loopback(request),
-            clicked if isinstance(clicked, dict) else {},
+            bool(call.key) and not has_key,
+            call.given,
+            read_entries(call.entries),
         )
+
+    def text(self, name: str) -> str:
+        return self.given.get(name, "").strip()
+
+    def entry(self, name: str) -> str:
+        return self.entries.get(name, [""])[0]
+
+    def whole(self, name: str) -> int:
+        """Zero, if none was given."""
+        text = self.text(name) or "0"
+        if not text.isdecimal() or len(text) > _MOST_DIGITS:
+            raise InvalidRequestError(f"The {name} should be a whole number, not {quote(text)}.")
+        return int(text)
 
     def narrowed(self, wanted: EpisodeFilter) -> EpisodeFilter:
         return wanted if self.is_admin else wanted.model_copy(update={"visitor": self.visitor})
@@ -46,9 +76,7 @@ class Caller:
     async def read(self, desk: Desk, number: int) -> EpisodeRecord:
         """Another visitor's episode is refused in the same words as one that does not exist."""
         try:
-            record = (
-                await asyncio.to_thread(desk.journal.read, number) if 0 < number < 2**63 else None
-            )
+            record = await asyncio.to_thread(desk.journal.read, number)
         except NotFoundError:
             record = None
         if record is None or not (self.is_admin or record.visitor == self.visitor):

@@ -1,89 +1,74 @@
-"""The row in which a visitor chooses what to play."""
+"""What a visitor can choose to play."""
 
+import secrets
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
-
-import gradio as gr
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
 
 from deskwork.console.callers import Caller
-from deskwork.console.screen import Updates, carrier, offering, picker
-from deskwork.core import Setup
+from deskwork.core import Family, Task
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL, LEVELS
 from deskwork.server import Desk
 
-_BUILT_IN = "(built in)"
 
+@dataclass(frozen=True)
+class Choice:
+    """Each drop-down's options. One whose kept value is no longer among them falls to its first."""
 
-class Chooser:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        families = [family.name for family in desk.catalog]
-        with gr.Row(equal_height=True):
-            self.family = picker("Family", families, scale=2)
-            self.task = picker("Task", self._tasks(families[0], _BUILT_IN), scale=4, min_width=260)
-            self.seed = gr.Textbox(label="Seed", placeholder="any", min_width=90, scale=1)
-            self.data = picker("Data pack", [_BUILT_IN], scale=2)
-            self.initialize = gr.Button("Initialize Scenario", variant="primary", scale=2)
-        self.inputs = [self.family, self.task, self.seed, self.data]
-        self.listed = carrier(_source(families[0], _BUILT_IN))
-        # `change` would also fire when a resumed episode is shown, before its task is.
-        self.picked = [self.family.blur, self.data.blur]
+    packs: Sequence[str]
+    tasks: Sequence[Task]
+    by_type: Sequence[Task]
+    """One generated task of each type that `tasks` lacks."""
+    levels: Sequence[int]
+    keys: dict[str, Any]
+    """For a reset."""
 
-    async def narrow(
-        self, caller: Caller, listed: str, family: str, task: str, seed: str, data: str
-    ) -> Updates:
-        """Offer the packs of the chosen family, and the tasks of the chosen pack."""
-        if listed == _source(family, data):
-            return {self.listed: gr.skip()}
-        packs = self._packs(family)
-        pack = data if data in packs else _BUILT_IN
-        return {
-            self.listed: _source(family, pack),
-            self.data: offering(packs, data),
-            self.task: offering(self._tasks(family, pack), task),
-        }
-
-    def at_first(self) -> Updates:
-        """The first family's packs. It sets no value, since the visitor may have chosen by now."""
-        packs = self._packs(next(iter(self._desk.catalog)).name)
-        return {self.data: gr.update(choices=packs) if packs[1:] else gr.skip()}
-
-    def showing(self, setup: Setup) -> Updates:
-        family, data = setup.family.name, setup.data.name if setup.data else _BUILT_IN
-        return {
-            self.listed: _source(family, data),
-            self.family: family,
-            self.task: gr.update(choices=self._tasks(family, data), value=setup.task.id),
-            self.data: gr.update(choices=self._packs(family), value=data),
-        }
-
-    @staticmethod
-    def keys(family: str, task: str, seed: str, data: str) -> dict[str, Any]:
-        task = str(task or "").strip()
-        if not task:
-            raise InvalidRequestError("Choose a task first.")
-        return {
-            "task_id": task if "/" in task else f"{family}/{task}",
-            "seed": (seed or "").strip() or None,
-            "data": None if data in (_BUILT_IN, "") else data,
-            # The chart and its success line are about the score so far.
-            "reward_mode": "progress",
-        }
-
-    def _packs(self, family: str) -> list[str]:
-        packs, names = self._desk.launcher.packs, [_BUILT_IN]
-        for name in packs.names():
+    @classmethod
+    def of(cls, desk: Desk, caller: Caller) -> Self:
+        family = chosen_family(desk, caller)
+        packs = _packs(desk, family)
+        data = caller.text("data") if caller.text("data") in packs else None
+        tasks = (data and desk.launcher.tasks(data)) or family.tasks
+        by_type = () if data else _unlisted(family)
+        task = next((t for t in (*tasks, *by_type) if t.id == caller.text("task")), tasks[0])
+        task_id, levels, seed = task.id, task.levels, caller.text("seed") or None
+        if typed := caller.text("typed"):
+            task_id = typed if "/" in typed else f"{family.name}/{typed}"
+            levels = LEVELS
             with suppress(InvalidRequestError):
-                names.append(packs.open(name, self._desk.catalog.family(family)).name)
-        return names
+                levels = desk.catalog.task(task_id).levels
+        elif task in by_type and seed is None:
+            seed = str(secrets.randbits(31))
+        level = next(n for n in (caller.whole("level"), DEFAULT_LEVEL, *levels) if n in levels)
+        # The chart and its success line are about the score so far.
+        keys = {"task_id": task_id, "seed": seed, "data": data, "reward_mode": "progress"}
+        return cls(packs, tasks, by_type, levels, keys | {"level": level})
 
-    def _tasks(self, family: str, data: str) -> list[tuple[str, str]]:
-        tasks = self._desk.catalog.family(family).tasks
-        if data != _BUILT_IN:
-            tasks = self._desk.launcher.tasks(data) or tasks
-        return [(f"{task.name}: {task.description}", task.id) for task in tasks]
+
+def chosen_family(desk: Desk, caller: Caller) -> Family[Any, Any]:
+    name = caller.text("family")
+    return desk.catalog.family(name) if name in desk.catalog else next(iter(desk.catalog))
 
 
-def _source(family: str, data: str) -> str:
-    """Whose tasks the list holds."""
-    return f"{family}/{data}"
+@lru_cache(maxsize=32)
+def generated_by_type(family: Family[Any, Any]) -> dict[str, Task]:
+    first: dict[str, Task] = {}
+    for task in family.generated_tasks():
+        first.setdefault(task.type, task)
+    return first
+
+
+def _unlisted(family: Family[Any, Any]) -> list[Task]:
+    listed = {task.type for task in family.tasks if not task.fixed}
+    return [task for task in generated_by_type(family).values() if task.type not in listed]
+
+
+def _packs(desk: Desk, family: Family[Any, Any]) -> list[str]:
+    names = []
+    for name in desk.launcher.packs.names():
+        with suppress(InvalidRequestError):
+            names.append(desk.launcher.packs.open(name, family).name)
+    return names

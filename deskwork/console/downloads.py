@@ -1,12 +1,18 @@
-"""An episode as a file. The browser saves it, so that no copy is left on the server."""
+"""Episodes as files."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 
-from deskwork.console.drawing import as_sent
+from deskwork.console.drawing import as_sent, moment, outcome
 from deskwork.store import EpisodeRecord
+from deskwork.store.records import EpisodeSummary
 
-_COLUMNS = ("position", "input", "text", "error", "score", "reward", "done")
+_OF_A_STEP = ("position", "input", "text", "error", "score", "reward", "done")
+_OF_AN_EPISODE = (
+    *("number", "task_id", "level", "seed", "split", "data", "score", "outcome", "done", "steps"),
+    *("assisted", "reviewed_total", "source", "last_step_utc"),
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -16,15 +22,31 @@ def as_json(record: EpisodeRecord) -> str:
 
 
 def as_csv(record: EpisodeRecord) -> str:
-    """A row a step. The BOM tells spreadsheets that it is UTF-8."""
+    """A row a step."""
+    rows = (
+        {**vars(record), **vars(step), "input": step.input and as_sent(step.input)}
+        for step in record.steps
+    )
+    return _table(("episode_id", "task_id", *_OF_A_STEP), rows)
+
+
+def list_as_csv(summaries: Iterable[EpisodeSummary]) -> str:
+    """A row an episode."""
+    rows = (
+        {**vars(row), "outcome": outcome(row), "last_step_utc": moment(row.at)}
+        | ({"score": None} if outcome(row) == "failed" else {})
+        for row in summaries
+    )
+    return _table(_OF_AN_EPISODE, rows)
+
+
+def _table(columns: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
+    """The BOM tells spreadsheets that it is UTF-8."""
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(("episode_id", "task_id", *_COLUMNS))
-    for step in record.steps:
-        cells = {**vars(step), "input": step.input and as_sent(step.input)}
-        row = (record.episode_id, record.task_id, *(cells[column] for column in _COLUMNS))
-        writer.writerow(map(_inert, row))
-    return f"\ufeff{file.getvalue()}"
+    writer.writerow(columns)
+    writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+    return f"\ufeff{file.getvalue()}".encode(errors="replace").decode()
 
 
 def _inert(cell: object) -> object:

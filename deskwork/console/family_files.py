@@ -1,7 +1,7 @@
 """Finding what a built-in family keeps for the console, in its own `console/` folder."""
 
 import json
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.resources import files
 from typing import Any
@@ -25,6 +25,7 @@ def guide_for(seen: Observation) -> Guide:
     return guide
 
 
+@lru_cache(maxsize=32)
 def recorded_audit(family: Family[Any, Any]) -> AuditReport | None:
     """What `deskwork audit --json` printed, unless it measured another version."""
     if (printed := family_file(family.name, "audit.json")) is None:

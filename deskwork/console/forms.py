@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -21,6 +21,7 @@ Entries = Mapping[str, list[str]]
 _SPARE_ROWS = 6
 # A schema may refer to itself.
 _DEEPEST = 4
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _LABELLED = re.compile(r"^(\w+): *(.*)$", re.MULTILINE)
 
 
@@ -54,9 +55,7 @@ class Field:
                 parts = {part.name: part.read(entries) for part in self.parts}
                 return {name: value for name, value in parts.items() if value is not None} or None
             case "rows":
-                rows = (part.read(entries) for part in self.parts)
-                # A tick box is always sent, so it alone does not make a spare row a filled one.
-                return [r for r in rows if r and set(map(type, r.values())) != {bool}] or None
+                return [*filter(_is_filled, (part.read(entries) for part in self.parts))] or None
             case "flag":
                 return bool(given)
             case _ if not given:
@@ -67,6 +66,8 @@ class Field:
                 return [line.strip() for line in given[0].splitlines() if line.strip()]
             case "choice":
                 return self.literals.get(given[0], given[0])
+            case "number" if _THOUSANDS.fullmatch(given[0]):
+                return given[0].replace(",", "")
             case "other":
                 with suppress(yaml.YAMLError):
                     return json.loads(json.dumps(yaml.safe_load(given[0]), default=str))
@@ -86,17 +87,47 @@ def read_entries(sent: Sent) -> Entries:
     """The page sends a form as name and value pairs."""
     entries = defaultdict(list)
     for name, value in sent:
-        entries[name].append(str(value))
+        entries[name].append(value)
     return entries
 
 
-def arguments_of(form: Field, entries: Entries) -> dict[str, Any]:
-    """Raises where the form is empty, or lacks something that must be said."""
+def can_be_filled(action: type[Action], guide: Guide) -> bool:
+    """False for a tool that must name something of which the task has none."""
+    needed = (name for name, each in action.model_fields.items() if each.is_required())
+    return all(guide.options.get(name, True) for name in needed)
+
+
+def arguments_of(form: Field, entries: Entries, guide: Guide | None = None) -> dict[str, Any]:
+    """Raises where the form is empty, lacks something that must be said, or holds a bad rule."""
     arguments: dict[str, Any] = form.read(entries) or {}
-    missing = [part.name for part in form.parts if part.required and part.name not in arguments]
+    fields = list(_in_use(form, entries))
+    missing = dict.fromkeys(
+        each.name
+        for each, value in fields
+        if each.required and value is None and not any(part.required for part in each.parts)
+    )
     if missing or (form.parts and not arguments):
         raise InvalidRequestError(f"Fill in {', '.join(missing) or 'the form'}. No step was spent.")
+    for each, value in fields:
+        if guide and value and each.name in guide.rules and (problem := guide.check(value)):
+            raise InvalidRequestError(f"Mend {each.name}: {problem} No step was spent.")
     return arguments
+
+
+def _in_use(group: Field, entries: Entries) -> Iterator[tuple[Field, Any]]:
+    """Each field with its value, at any depth, but for those of optional parts left blank."""
+    for part in group.parts:
+        value = part.read(entries)
+        yield part, value
+        filled = value is not None and (group.kind != "rows" or _is_filled(value))
+        if filled or part.required:
+            yield from _in_use(part, entries)
+
+
+def _is_filled(row: Any) -> bool:
+    """A tick box is always sent, so it alone does not make a spare row a filled one."""
+    values = row.values() if isinstance(row, dict) else [row]
+    return any(value is not None and type(value) is not bool for value in values)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskwork.console.drawing import asset
 
+_SCRIPTS = ("shelf.js", "widgets.js", "tab.js", "page.js")
 # Gradio's configuration stands just before this, and its first use just after.
 _AFTER_CONFIG = b"<script data-gradio-mode>"
 # These two name the site's root, which behind a path prefix is not ours.
@@ -15,11 +16,11 @@ _MANIFEST = b'<link rel="manifest" href="/manifest.json" />'
 
 
 class FrontPage:
-    """Puts `page.js` ahead of Gradio's own scripts. Gradio runs its `head` only after them."""
+    """Puts our scripts ahead of Gradio's own. Gradio runs its `head` only after them."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._script = f"<script>{asset('page.js')}</script>".encode()
+        self._script = f"<script>{''.join(map(asset, _SCRIPTS))}</script>".encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not scope["path"].endswith("/web/"):

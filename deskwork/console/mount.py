@@ -35,7 +35,7 @@ def mount_console(app: FastAPI, desk: Desk) -> FastAPI:
         primary_hue="teal",
         font=["system-ui", "sans-serif"],
         font_mono=["ui-monospace", "monospace"],
-    ).set(block_info_text_color="*neutral_500", checkbox_border_color_dark="*neutral_400")
+    ).set(block_info_text_color="*neutral_600", block_title_text_color="*neutral_600")
     mounted: FastAPI = gr.mount_gradio_app(
         app,
         build_page(desk),

@@ -4,6 +4,7 @@ import gradio as gr
 
 from deskwork.console.drawing import draw, panel
 from deskwork.console.episodes import Episodes
+from deskwork.console.hunting import Hunting
 from deskwork.console.play import Play
 from deskwork.console.results import Results
 from deskwork.console.scoring import Scoring
@@ -13,22 +14,17 @@ from deskwork.server import Desk
 def build_page(desk: Desk) -> gr.Blocks:
     with gr.Blocks(title="Deskwork", analytics_enabled=False, fill_width=True) as blocks:
         panel("masthead", draw("masthead"))
-        key = gr.Textbox(
-            label="Admin key",
-            info="Opens the whole journal and the scoring queue. Play needs none.",
-            type="password",
-            visible=desk.settings.admin_key is not None,
-            render=False,
-        )
         with gr.Tabs():
-            with gr.Tab("Play"):
-                Play(desk, blocks.load)
-            with gr.Tab("Episodes") as tab:
-                Episodes(desk, key, tab)
-            with gr.Tab("Human scoring") as tab:
-                Scoring(desk, key, tab)
-            with gr.Tab("Results") as tab:
-                Results(desk, tab)
-        key.render()  # type: ignore[no-untyped-call]
+            for screen in (Play, Episodes, Scoring, Results, Hunting):
+                screen(desk).lay_out()
+        if desk.settings.admin_key is not None:
+            gr.Textbox(
+                label="Admin key",
+                info="Opens the whole journal, the scoring queue and the hunt. Play needs none.",
+                type="password",
+                elem_id="admin-key",
+                interactive=True,
+            )
+        blocks.load(None, js="() => deskwork.reopen()")
     page: gr.Blocks = blocks
     return page

@@ -2,219 +2,218 @@
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import gradio as gr
-from gradio.components.base import server
-
 from deskwork.console.callers import Caller
-from deskwork.console.chooser import Chooser
-from deskwork.console.drawing import draw, draw_task, panel
+from deskwork.console.chooser import Choice
+from deskwork.console.drawing import draw, draw_task
 from deskwork.console.family_files import guide_for
-from deskwork.console.forms import Sent, arguments_of, form_of, read_entries
-from deskwork.console.screen import Screen, Updates, carrier, offering, picker
+from deskwork.console.forms import arguments_of, can_be_filled, form_of
+from deskwork.console.hints import carry_hints, note_hint
+from deskwork.console.reviews import layers_at
+from deskwork.console.screen import Handler, Screen, Update
 from deskwork.core import Episode, Invalid, RawAction
-from deskwork.core.errors import (
-    InvalidRequestError,
-    OutOfOrderError,
-    UnknownSessionError,
-)
+from deskwork.core.errors import InvalidRequestError, OutOfOrderError, UnknownSessionError
 from deskwork.core.names import unknown_name
 from deskwork.rollouts.cheats import cheats_for
 from deskwork.rollouts.policies import play_cheat, play_reference
-from deskwork.server import Desk
 from deskwork.server.sessions import Session
 
-_WELCOME = "Choose a task, then press Initialize Scenario."
-_EXACT = "Show the exact text that a model gets"
+_NEWEST = "#task [data-outcome], #latest"
 
 
 class Play(Screen):
-    def __init__(self, desk: Desk, load: Any) -> None:
-        super().__init__(desk)
-        self.session = carrier()
-        self.chooser = Chooser(desk)
-        with gr.Row(elem_id="board"):
-            with gr.Column(scale=1, min_width=300):
-                self.score = panel("score", draw("score", state=None))
-            with gr.Column(scale=2, min_width=320):
-                self.exact = gr.Checkbox(label=_EXACT, container=False)
-                self.task = panel("task", draw("welcome"))
-                self._lay_out_moves()
-        self.outputs = [self.session, self.score, self.task, self.form]
-        self.outputs += [self.chooser.listed, *self.chooser.inputs]
-        if desk.settings.hints:
-            self._lay_out_cheats()
-        self._wire(load)
+    name, title = "play", "Play"
 
-    async def _resume(self, caller: Caller, exact: bool, session_id: str) -> Updates:
-        """What a page that has just loaded shows."""
-        session = await self._find(session_id)
-        if session is None:
-            return self.chooser.at_first()
-        return await self._opening(session, exact) | self.chooser.showing(session.episode.setup)
+    def handlers(self) -> Mapping[str, Handler]:
+        hints = {"suggest": self._suggest, "cheat": self._try_cheat}
+        return {
+            "show": self._show,
+            "choose": self._choose,
+            "start": self._start,
+            "redraw": self._redraw,
+            "execute": self._execute,
+            "send": self._send,
+            "check": self._check,
+            "search": self._search,
+            **(hints if self.desk.settings.hints else {}),
+        }
 
-    def _lay_out_moves(self) -> None:
-        with gr.Tab("Form"):
-            self.form = panel("form", server_functions=[self._rule_checker()])
-            with gr.Row():
-                self.execute = gr.Button("Execute Step", variant="primary")
-                if self.desk.settings.hints:
-                    self.suggest = gr.Button("Load Expert Suggestion")
-        with gr.Tab("Raw reply"):
-            self.reply = gr.Textbox(label="A model's reply", lines=4)
-            self.send = gr.Button("Send Reply", variant="primary")
-        self.status = panel("status", draw("status", line=_WELCOME, tone="plain"))
+    async def _show(self, caller: Caller) -> Update:
+        session = await self._find(caller)
+        # A duplicated browser tab comes with the first one's session.
+        if session and caller.text("copied"):
+            can_fork = self.desk.settings.grader and not session.episode.done
+            session = await self.desk.fork(session, source="console") if can_fork else None
+        update = await self._board(caller, session) if session else Update(keep={"session": ""})
+        update.parts |= (await self._choose(caller)).parts
+        update.keep["copied"] = ""
+        return update
 
-    def _lay_out_cheats(self) -> None:
-        with gr.Row(equal_height=True):
-            first = next(iter(self.desk.catalog))
-            self.cheat = picker(
-                "Cheat",
-                list(cheats_for(first)),
-                info="Plays this scenario beside the reference, so it counts as a hint.",
-                scale=3,
-                min_width=280,
-            )
-            self.try_cheat = gr.Button("Try a cheat", scale=1)
-        self.duel = panel("duel")
-        self.outputs += [self.cheat, self.duel, self.suggest]
+    async def _choose(self, caller: Caller) -> Update:
+        choice = await asyncio.to_thread(Choice.of, self.desk, caller)
+        parts = ("tasks", "levels", "packs")
+        return Update({part: draw("play/choices", part=part, choice=choice) for part in parts})
 
-    def _wire(self, load: Any) -> None:
-        chooser, here = self.chooser, [self.session, self.exact]
-        self.on([load], self._resume, [self.exact], "deskwork.recall('session')")
-        self.on(chooser.picked, chooser.narrow, [chooser.listed, *chooser.inputs])
-        self.on([chooser.initialize.click], self._start, [*here, *chooser.inputs])
-        self.on([self.exact.input], self._redraw, here)
-        self.on([self.execute.click], self._execute, here, "deskwork.entries('form')", spends=True)
-        self.on([self.send.click], self._send, [*here, self.reply], spends=True)
-        if self.desk.settings.hints:
-            self.on([self.suggest.click], self._suggest, here)
-            self.on([self.try_cheat.click], self._try_cheat, [*here, self.cheat])
-        self.session.change(None, self.session, js="(id) => id && deskwork.keep('session', id)")
+    async def _start(self, caller: Caller) -> Update:
+        choice = await asyncio.to_thread(Choice.of, self.desk, caller)
+        before, visitor = await self._find(caller), caller.visitor
+        session = await self.desk.open(choice.keys, "console", before, visitor=visitor)
+        setup = session.episode.setup
+        await asyncio.to_thread(carry_hints, self.desk.journal, visitor, setup, session.number)
+        update = await self._board(caller, session)
+        update.parts["duel"] = ""
+        return replace(update, reveal="#task", fresh=True)
 
-    async def _start(self, caller: Caller, session_id: str, exact: bool, *chosen: str) -> Updates:
-        keys, before = self.chooser.keys(*chosen), await self._find(session_id)
-        session = await self.desk.open(keys, "console", before, visitor=caller.visitor)
-        return await self._opening(session, exact)
+    async def _redraw(self, caller: Caller) -> Update:
+        session = await self._find(caller)
+        return await self._board(caller, session) if session else Update()
 
-    async def _redraw(self, caller: Caller, session_id: str, exact: bool) -> Updates:
-        return await self._board(await self._current(session_id), exact)
-
-    async def _execute(self, caller: Caller, session_id: str, exact: bool, sent: Sent) -> Updates:
-        session, entries = await self._unfinished(session_id), read_entries(sent)
-        toolbox, tool = session.episode.setup.family.toolbox, entries.get("tool", [""])[0]
+    async def _execute(self, caller: Caller) -> Update:
+        session = await self._current(caller)
+        if overtaken := await self._overtaken(caller, session):
+            return overtaken
+        toolbox, tool = session.episode.setup.family.toolbox, caller.entry("tool")
         if tool not in toolbox.actions:
             raise InvalidRequestError(unknown_name("tool", tool, toolbox.actions))
-        form = form_of(toolbox.actions[tool], guide_for(session.episode.observation), {})
-        call = {"tool": tool, "args": arguments_of(form, entries)}
+        guide = guide_for(session.episode.observation)
+        form = form_of(toolbox.actions[tool], guide, {})
+        arguments = await asyncio.to_thread(arguments_of, form, caller.entries, guide)
+        call = {"tool": tool, "args": arguments}
         if isinstance(read := toolbox.read(call), Invalid):
             raise InvalidRequestError(f"{read.reason} No step was spent.")
-        return await self._take(session, call, exact)
+        return await self._take(caller, session, call)
 
-    async def _send(self, caller: Caller, session_id: str, exact: bool, reply: str) -> Updates:
-        session = await self._unfinished(session_id)
-        if not (reply or "").strip():
+    async def _send(self, caller: Caller) -> Update:
+        session = await self._current(caller)
+        if overtaken := await self._overtaken(caller, session):
+            return overtaken
+        if not caller.entry("reply").strip():
             raise InvalidRequestError("Type a reply first. No step was spent.")
-        return await self._take(session, reply, exact)
+        return await self._take(caller, session, caller.entry("reply"))
 
-    async def _suggest(self, caller: Caller, session_id: str, exact: bool) -> Updates:
-        session = await self._unfinished(session_id)
+    async def _suggest(self, caller: Caller) -> Update:
+        session = await self._current(caller)
+        if overtaken := await self._overtaken(caller, session):
+            return overtaken
         action = await asyncio.to_thread(session.episode.reference_action)
-        await asyncio.to_thread(self.desk.journal.mark_assisted, session.number)
+        await self._note_hint(caller, session)
+        update = await self._board(caller, session, action.as_json())
         line = "The form holds the reference's next move. Press Execute Step to take it."
-        return (
-            await self._board(session, exact)
-            | self._form(session, action.as_json())
-            | self.say(line)
-        )
+        return replace(update, status=line, tone="plain", reveal="#form", fresh=True)
 
-    async def _try_cheat(self, caller: Caller, session_id: str, exact: bool, name: str) -> Updates:
-        session = await self._current(session_id)
+    async def _try_cheat(self, caller: Caller) -> Update:
+        session, name = await self._current(caller), caller.entry("cheat")
         setup, cheats = session.episode.setup, cheats_for(session.episode.setup.family)
         if name not in cheats:
             raise InvalidRequestError(unknown_name("cheat", name, cheats))
-        if not session.episode.done:
-            await asyncio.to_thread(self.desk.journal.mark_assisted, session.number)
+        await self._note_hint(caller, session)
 
         def both() -> str:
             reference = setup.family.has_reference and play_reference(setup).results
             cheat = play_cheat(setup, name).results
-            return draw("duel", name=name, cheat=cheat, reference=reference, task=setup.task)
+            return draw("play/duel", name=name, cheat=cheat, reference=reference, task=setup.task)
 
-        return {self.duel: await asyncio.to_thread(both)} | await self._board(session, exact)
+        parts = (await self._board(caller, session)).parts
+        return Update(parts | {"duel": await asyncio.to_thread(both)}, reveal="#duel")
 
-    def _rule_checker(self) -> Any:
-        async def check_rule(given: dict[str, str]) -> dict[str, Any]:
-            session = await self._find(given["session"])
-            problem = session and guide_for(session.episode.observation).check(given["text"])
-            return {"parses": session is not None and not problem, "problem": problem}
+    async def _check(self, caller: Caller) -> Update:
+        guide, text = guide_for((await self._current(caller)).episode.observation), caller.text("q")
+        problem = text and await asyncio.to_thread(guide.check, text)
+        return Update({"found": draw("play/checked", problem=problem) if text else ""})
 
-        return server(check_rule)  # type: ignore[no-untyped-call]
+    async def _search(self, caller: Caller) -> Update:
+        guide, text = guide_for((await self._current(caller)).episode.observation), caller.text("q")
+        found = text and await asyncio.to_thread(guide.search, text)
+        return Update({"found": draw("play/found", found=found) if text else ""})
 
-    async def _take(self, session: Session, action: RawAction, exact: bool) -> Updates:
-        result = await self.desk.take(session, action)
-        session = await self._current(session.id)
-        return await self._board(session, exact) | self._form(
-            session, result.observation.last_action
-        )
+    async def _take(self, caller: Caller, session: Session, action: RawAction) -> Update:
+        # Of two calls that race from one form, the second then takes no step.
+        await self.desk.take(session, action, f"console {caller.text('place')}")
+        update = await self._board(caller, await self._current(caller))
+        return replace(update, reveal=_NEWEST)
 
-    async def _find(self, session_id: str) -> Session | None:
+    async def _overtaken(self, caller: Caller, session: Session) -> Update | None:
+        """A form is good for one step: that for which it was drawn."""
+        if caller.text("place") == _place(session) and not session.episode.done:
+            return None
+        update = await self._board(caller, session)
+        line = f"The episode had already moved on, so no step was spent. {update.status}"
+        return replace(update, status=line, tone="problem", reveal=_NEWEST)
+
+    async def _note_hint(self, caller: Caller, session: Session) -> None:
+        setup, number = session.episode.setup, session.number
+        await asyncio.to_thread(note_hint, self.desk.journal, caller.visitor, setup, number)
+
+    async def _find(self, caller: Caller) -> Session | None:
         try:
-            return await self._current(session_id)
+            return await self._current(caller)
         except OutOfOrderError:
             return None
 
-    async def _current(self, session_id: str) -> Session:
-        if not session_id:
+    async def _current(self, caller: Caller) -> Session:
+        if not caller.text("session"):
             raise OutOfOrderError("Press Initialize Scenario first.")
         try:
-            return await self.desk.find(session_id)
+            return await self.desk.find(caller.text("session"))
         except UnknownSessionError:
             raise OutOfOrderError("This episode has expired. Press Initialize Scenario.") from None
 
-    async def _unfinished(self, session_id: str) -> Session:
-        session = await self._current(session_id)
-        if session.episode.done:
-            raise OutOfOrderError("This episode is over. Press Initialize Scenario for another.")
-        return session
-
-    async def _opening(self, session: Session, exact: bool) -> Updates:
-        updates = {self.session: session.id} | await self._board(session, exact)
-        if self.desk.settings.hints:
-            family = session.episode.setup.family
-            cheats = list({**family.cheats, **cheats_for(family)})
-            updates |= {self.cheat: offering(cheats), self.duel: ""}
-            updates[self.suggest] = gr.update(visible=family.has_reference)
-        return updates | self._form(session, session.episode.observation.last_action)
-
-    async def _board(self, session: Session, exact: bool) -> Updates:
+    async def _board(
+        self, caller: Caller, session: Session, suggested: Mapping[str, Any] | None = None
+    ) -> Update:
         record = await asyncio.to_thread(self.desk.journal.read, session.number)
-        episode = session.episode
-        seen = episode.observation
-        task = "" if exact else draw_task(seen, record.steps[0].text)
-        return {
-            self.score: draw("score", state=episode.state(), seen=seen, record=record),
-            self.task: task + draw("exact" if exact else "replies", steps=record.steps),
-            **self.say(*_status(episode)),
+        episode, steps = session.episode, record.steps
+        seen, family = episode.observation, episode.setup.family
+        guide = guide_for(seen)
+        refusal = seen.error or guide.refusal
+        if caller.text("exact"):
+            task = draw("exact", steps=steps)
+        else:
+            task = draw_task(seen, steps[0].text, [step.text for step in steps[1:]])
+
+        # An action that went through is cleared, or one more press would repeat it.
+        last = seen.last_action or {}
+        action = suggested or (seen.last_action if refusal or guide.revised else None)
+        offered = {*family.tools_for(episode.setup.task), (suggested or {}).get("action_type")}
+        chosen = (suggested or last).get("action_type", guide.tool)
+        forms = [
+            form_of(each, guide, action if tool == chosen else None)
+            for tool, each in family.toolbox.actions.items()
+            if tool in offered and can_be_filled(each, guide)
+        ]
+        hints = self.desk.settings.hints
+        moves = {"forms": forms, "chosen": chosen, "guide": guide, "place": _place(session)}
+        layers = layers_at(record, steps[-1])
+        parts = {
+            "figures": draw("play/figures", state=episode.state(), record=record),
+            "score": draw("play/score", layers=layers, record=record),
+            "task": task,
+            "replies": draw("play/replies", steps=steps, refusal=refusal),
+            "moves": draw(
+                "play/moves", done=episode.done, suggests=hints and family.has_reference, **moves
+            ),
+            "cheats": draw("play/cheats", names={**family.cheats, **cheats_for(family)})
+            if hints
+            else "",
         }
-
-    def _form(self, session: Session, action: Mapping[str, Any] | None) -> Updates:
-        """Every tool's form, with that of `action` chosen and filled in."""
-        tools = session.episode.setup.family.toolbox.actions
-        guide = guide_for(session.episode.observation)
-        chosen = action["action_type"] if action else guide.tool or next(iter(tools))
-        forms = [form_of(a, guide, action if tool == chosen else None) for tool, a in tools.items()]
-        return {self.form: draw("form", forms=forms, chosen=chosen, guide=guide, session=session)}
+        update = Update(parts, _status(episode, refusal), keep={"session": session.id})
+        update.tone = "good" if episode.done and seen.success else "problem" if refusal else "plain"
+        return update
 
 
-def _status(episode: Episode) -> tuple[str, str]:
+def _place(session: Session) -> str:
+    return "{}.{}".format(*session.place)
+
+
+def _status(episode: Episode, refusal: str | None) -> str:
     seen = episode.observation
     if episode.done:
-        verdict, tone = ("Solved", "good") if seen.success else ("Over, unsolved", "plain")
-        return f"{verdict}. Final score: {seen.score:.2f}.", tone
-    if seen.error:
-        return seen.error, "problem"
+        verdict = "Solved" if seen.success else "Over, unsolved"
+        return f"{verdict}. Final score: {seen.score:.2f}. {refusal or ''}".strip()
+    if refusal:
+        return f"Step {seen.step_count}: {refusal}"
     if seen.step_count:
-        return f"Step {seen.step_count} taken. The score is {seen.score:.2f}.", "plain"
-    return "Fill in the form, then press Execute Step.", "plain"
+        return f"Step {seen.step_count} taken. The score is {seen.score:.2f}."
+    return "Fill in the form, then press Execute Step."

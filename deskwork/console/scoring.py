@@ -1,81 +1,146 @@
 """The Human scoring tab: a queue of answers whose rubric has layers that only a person can mark."""
 
 import asyncio
+import sys
 import time
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
 
-import gradio as gr
 from markupsafe import Markup
 
 from deskwork.console.callers import Caller
-from deskwork.console.drawing import draw, draw_task, panel
-from deskwork.console.forms import Sent, read_entries
-from deskwork.console.screen import Screen, Updates
+from deskwork.console.drawing import draw, draw_task
+from deskwork.console.screen import PAGE_SIZE, Handler, Page, Screen, Update
 from deskwork.core import Observation
-from deskwork.core.errors import DeskworkError, InvalidRequestError, UnauthorizedError
+from deskwork.core.errors import DeskworkError, InvalidRequestError, NotFoundError
 from deskwork.core.review import reviewed_score
 from deskwork.server import Desk
 from deskwork.store import EpisodeFilter, EpisodeRecord, Review
 
 _MARKS = ("0", "0.25", "0.5", "0.75", "1")
-_SHOWN = 8
 
 
 class Scoring(Screen):
-    def __init__(self, desk: Desk, key: gr.Textbox, tab: gr.Tab) -> None:
-        super().__init__(desk, key)
+    name, title = "scoring", "Human scoring"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
         self._criteria = {f.name: f.criteria for f in desk.catalog if f.criteria}
-        self.queue, self.answer = panel("queue"), panel("marking")
-        save = gr.Button("Save Scores", variant="primary")
-        self.status, self.total = panel("scoring-status"), panel("reviewed")
-        self.outputs = [self.queue, self.answer, self.total]
-        self.on([tab.select, key.submit, self.queue.select], self._open)
-        self.on([save.click], self._save, last="deskwork.entries('marking')", spends=True)
+        self._ran_out: dict[tuple[int, float], bool] = {}
 
-    async def _open(self, caller: Caller) -> Updates:
-        if not caller.is_admin:
-            return dict.fromkeys(self.outputs, "") | self.say(self._closed())
-        waiting = await self._waiting()
-        chosen = caller.clicked.get("open") or (waiting[0].number if waiting else None)
-        updates = {self.queue: draw("queue", rows=waiting), self.answer: "", self.total: ""}
-        if chosen is None:
-            return updates | self.say("No answer is waiting. Play a cards task, and come back.")
-        record = await self._record(caller, str(chosen))
-        criteria = self._criteria[record.family]
-        marking = draw(
-            "marking", record=record, criteria=criteria, marks=_MARKS, **await self._case(record)
-        )
-        return updates | {self.answer: marking} | self.say("Mark each layer, then save.")
+    def handlers(self) -> Mapping[str, Handler]:
+        return {"show": self._show, "list": self._list, "open": self._open, "save": self._save}
 
-    async def _save(self, caller: Caller, sent: Sent) -> Updates:
+    async def _show(self, caller: Caller) -> Update:
         if not caller.is_admin:
-            raise UnauthorizedError(self._closed())
-        entries = {name: values[0] for name, values in read_entries(sent).items()}
-        record = await self._record(caller, entries.get("episode", ""))
-        criteria = self._criteria[record.family]
-        given = {c.name: entries.get(f"mark.{c.name}") for c in criteria}
+            return Update({"queue": "", "marking": ""}, str(self.closed("The queue")))
+        try:
+            record = await self._answer_in(caller, caller.whole("episode"))
+        except (NotFoundError, InvalidRequestError):
+            record = await self._next_answer(caller)
+        return await self._drawn(caller, record)
+
+    async def _list(self, caller: Caller) -> Update:
+        self._require_admin(caller)
+        return replace(await self._queue(caller, caller.whole("episode")), reveal="#queue")
+
+    async def _open(self, caller: Caller) -> Update:
+        self._require_admin(caller)
+        number = caller.whole("episode")
+        record = await (self._answer_in(caller, number) if number else self._next_answer(caller))
+        return replace(await self._drawn(caller, record), reveal="#answer, #marking > p")
+
+    async def _save(self, caller: Caller) -> Update:
+        self._require_admin(caller)
+        record = await self._answer_in(caller, caller.whole("episode"))
+        criteria, last = self._criteria[record.family], record.steps[-1]
+        given = {c.name: caller.entry(f"mark.{c.name}") for c in criteria}
         if unmarked := [name for name, mark in given.items() if mark not in _MARKS]:
             raise InvalidRequestError(f"Mark {' and '.join(unmarked)} first. Nothing was saved.")
-        marks = {name: float(mark or 0) for name, mark in given.items()}
-        score = reviewed_score(record.steps[-1].layers, criteria, marks)
-        review = Review(
-            at=time.time(), marks=marks, total=score.total, note=entries.get("note", "")
-        )
-        await asyncio.to_thread(self.desk.journal.save_review, record.number, review)
+        marks = {name: float(mark) for name, mark in given.items()}
+        total = reviewed_score(last.layers, criteria, marks).total
+        review = Review(at=time.time(), marks=marks, total=total, note=caller.entry("note"))
+        save, seen = self.desk.journal.save_review, caller.whole("seen")
+        saved = await asyncio.to_thread(save, record.number, review, seen)
+        update = await self._drawn(caller, await caller.read(self.desk, record.number))
+        if saved:
+            line = (
+                f"Episode {record.number} has a reviewed total of {total:.2f}. "
+                f"Its recorded reward stays {last.score:.2f}."
+            )
+            return replace(update, status=line, tone="good", reveal="#reviewed", fresh=True)
         line = (
-            f"Episode {record.number} has a reviewed total of {score.total:.2f}. "
-            f"Its recorded reward stays {record.steps[-1].score:.2f}."
+            "Another review of this answer was saved first, so yours is still in the form. "
+            "Save it as a correction if you disagree: both are then kept."
         )
-        total = {self.total: draw("reviewed", number=record.number, score=score)}
-        return await self._open(caller) | total | self.say(line, "good")
+        return replace(update, status=line, tone="problem", reveal="#reviewed")
 
-    async def _case(self, record: EpisodeRecord) -> dict[str, Any]:
-        """The task and the answer: in the family's layout, or as text if they cannot be re-run."""
-        first, last = record.steps[0], record.steps[-1]
-        if (seen := await self._final_observation(record)) is None:
-            return {"task": Markup(draw("exact", steps=[first, last])), "answer": last.input}
-        answer = {k: v for k, v in (seen.last_action or {}).items() if k != "action_type"}
-        return {"task": Markup(draw_task(seen, first.text)), "answer": answer}
+    async def _drawn(self, caller: Caller, record: EpisodeRecord | None) -> Update:
+        update = await self._queue(caller, record.number if record else 0)
+        update.keep["episode"] = str(record.number) if record else ""
+        update.parts["marking"] = await self._marking(record) if record else draw("scoring/none")
+        return update
+
+    async def _queue(self, caller: Caller, number: int) -> Update:
+        if not self._criteria:
+            return Update({"queue": ""})
+        journal, listed = self.desk.journal, "reviewed" if caller.text("of") == "reviewed" else ""
+        lists = {"": await self._waiting(), "reviewed": EpisodeFilter(reviewed=True)}
+        counts = {name: await asyncio.to_thread(journal.count, of) for name, of in lists.items()}
+        page = Page.of(caller.whole("page"), counts[listed])
+        rows = await asyncio.to_thread(journal.browse, lists[listed], PAGE_SIZE, offset=page.start)
+        values = {"counts": counts, "listed": listed, "number": number}
+        queue = draw("scoring/queue", rows=rows, page=page, **values)
+        return Update({"queue": queue}, keep={"of": listed, "page": str(page.number)})
+
+    async def _marking(self, record: EpisodeRecord) -> str:
+        first, last, criteria = record.steps[0], record.steps[-1], self._criteria[record.family]
+        # An answer that can no longer be run again is marked from its recorded text.
+        seen = await self._final_observation(record)
+        task = draw_task(seen, first.text) if seen else draw("exact", steps=[first, last])
+        answer = seen and {k: v for k, v in (seen.last_action or {}).items() if k != "action_type"}
+        marks = record.review.marks if record.review else {}
+        complete = all(criterion.name in marks for criterion in criteria)
+        score = reviewed_score(last.layers, criteria, marks) if complete else None
+        values = {"record": record, "criteria": criteria, "answer": answer, "score": score}
+        return draw("scoring/marking", task=Markup(task), choices=_MARKS, marks=marks, **values)
+
+    async def _waiting(self) -> EpisodeFilter:
+        wanted = EpisodeFilter(
+            families=list(self._criteria),
+            layers=[criteria[0].name for criteria in self._criteria.values()],
+            done=True,
+            answered=True,
+            assisted=False,
+            reviewed=False,
+            inherited=False,
+        )
+        # Only running it again tells an answer on the last step from an episode that ran out.
+        for name in self._criteria:
+            at_limit = {"families": [name], "min_steps": self.desk.catalog.family(name).max_steps}
+            query = wanted.model_copy(update=at_limit)
+            for row in await asyncio.to_thread(self.desk.journal.browse, query, sys.maxsize):
+                if (key := (row.number, row.at)) not in self._ran_out:
+                    record = await asyncio.to_thread(self.desk.journal.read, row.number)
+                    seen = await self._final_observation(record)
+                    self._ran_out[key] = bool(seen and seen.truncated)
+                if self._ran_out[key]:
+                    wanted.excluded.append(row.number)
+        return wanted
+
+    async def _next_answer(self, caller: Caller) -> EpisodeRecord | None:
+        if not self._criteria:
+            return None
+        rows = await asyncio.to_thread(self.desk.journal.browse, await self._waiting(), 1)
+        return await caller.read(self.desk, rows[0].number) if rows else None
+
+    async def _answer_in(self, caller: Caller, number: int) -> EpisodeRecord:
+        record = await caller.read(self.desk, number)
+        names = {criterion.name for criterion in self._criteria.get(record.family, ())}
+        last = record.steps[-1]
+        if not (last.done and names & {layer.name for layer in last.layers}):
+            raise InvalidRequestError(f"Episode {number} holds no answer that a person marks.")
+        return record
 
     async def _final_observation(self, record: EpisodeRecord) -> Observation | None:
         try:
@@ -83,44 +148,6 @@ class Scoring(Screen):
         except DeskworkError:
             return None
 
-    async def _waiting(self) -> list[EpisodeRecord]:
-        """The newest answers that nobody has marked."""
-        if not self._criteria:
-            return []
-        wanted = EpisodeFilter(
-            families=list(self._criteria), done=True, assisted=False, reviewed=False
-        )
-        found: list[EpisodeRecord] = []
-        journal, before = self.desk.journal, None
-        while page := await asyncio.to_thread(journal.browse, wanted, _SHOWN, before):
-            for row in page:
-                record = await asyncio.to_thread(journal.read, row.number)
-                if await self._can_be_marked(record):
-                    found.append(record)
-                if len(found) == _SHOWN:
-                    return found
-            before = page[-1].number
-        return found
-
-    async def _record(self, caller: Caller, number: str) -> EpisodeRecord:
-        record = await caller.read(self.desk, int(number)) if number.isdecimal() else None
-        if record is None or not await self._can_be_marked(record):
-            raise InvalidRequestError("Open an answer from the queue first.")
-        return record
-
-    async def _can_be_marked(self, record: EpisodeRecord) -> bool:
-        pending = {criterion.name for criterion in self._criteria.get(record.family, ())}
-        last = record.steps[-1]
-        if not (last.done and pending and pending <= {layer.name for layer in last.layers}):
-            return False
-        # An episode that ran out of steps holds no answer.
-        on_last_step = last.position >= self.desk.catalog.family(record.family).max_steps
-        seen = await self._final_observation(record) if on_last_step else None
-        return not (seen and seen.truncated)
-
-    def _closed(self) -> str:
-        if self.desk.settings.admin_key is None:
-            return (
-                "The queue is open only on the server's own machine. DESKWORK_ADMIN_KEY is unset."
-            )
-        return "The queue needs the admin key. Type it at the foot of the page, and press Enter."
+    def _require_admin(self, caller: Caller) -> None:
+        if not caller.is_admin:
+            raise self.closed("The queue")

@@ -1,97 +1,111 @@
-"""What the tabs share. They keep nothing between calls, so any worker can answer any click."""
+"""What the tabs share. They keep nothing between calls, so any worker can answer any click.
 
-import json
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+A tab is one Gradio component. `assets/tab.js` sends each `data-action`, and applies its `Update`.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from math import ceil
+from typing import Any, ClassVar, Literal, Self
 
 import gradio as gr
+from pydantic import ValidationError
 
-from deskwork.console.callers import Caller
-from deskwork.console.drawing import draw
+from deskwork.console.callers import Call, Caller
+from deskwork.console.drawing import draw, panel
+from deskwork.core.errors import InvalidRequestError, UnauthorizedError
+from deskwork.core.names import unknown_name
 from deskwork.server import Desk
 
-Updates = dict[Any, Any]
-"""New values, by component."""
+_WRONG_KEY = "That is not this server's admin key. Correct it, or clear it."
+PAGE_SIZE = 10
+
+
+@dataclass
+class Update:
+    parts: dict[str, str] = field(default_factory=dict)
+    """New HTML, by the id of the element that holds it."""
+    status: str = ""
+    tone: Literal["plain", "good", "problem"] = "plain"
+    reveal: str = ""
+    """A selector. Its first match is brought into view."""
+    keep: dict[str, str] = field(default_factory=dict)
+    """Comes back in `Caller.given` from now on, even after a reload."""
+    fresh: bool = False
+    """Whether the forms in `parts` take the place of what was typed into them."""
+    file: tuple[str, str] | None = None
+    """A name and a text for the browser to save, so that no copy is left on the server."""
+    follow: dict[str, str] | None = None
+    """The action and data of a call that follows at once."""
+
+
+Handler = Callable[[Caller], Awaitable[Update]]
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a list. The first is 0."""
+
+    number: int
+    total: int
+
+    @classmethod
+    def of(cls, number: int, total: int) -> Self:
+        return cls(max(0, min(number, ceil(total / PAGE_SIZE) - 1)), total)
+
+    @property
+    def start(self) -> int:
+        return self.number * PAGE_SIZE
+
+    @property
+    def end(self) -> int:
+        return min(self.total, self.start + PAGE_SIZE)
 
 
 class Screen:
-    """A tab. A subclass lays itself out, and sets `status` and `outputs` before it calls `on`."""
+    name: ClassVar[str]
+    title: ClassVar[str]
 
-    status: gr.HTML
-    outputs: list[Any]
-
-    def __init__(self, desk: Desk, key: gr.Textbox | None = None) -> None:
+    def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self._key = key or carrier()
-        self._from_page = carrier()
 
-    def on(
-        self,
-        events: Sequence[Any],
-        handler: Callable[..., Awaitable[Updates]],
-        inputs: Sequence[Any] = (),
-        last: str = "",
-        spends: bool = False,
-    ) -> Any:
-        """Call `handler(caller, *inputs)`, with the value of `last`, in JavaScript, after them.
+    def handlers(self) -> Mapping[str, Handler]:
+        """By action. `show` runs whenever the tab comes up, and when the admin key changes."""
+        raise NotImplementedError
 
-        A call that `spends` something ignores a second click while it runs.
-        """
-
+    def lay_out(self) -> None:
         # Async, so that it runs on the loop that owns the sessions.
-        async def call(request: gr.Request, event: gr.EventData, *values: Any) -> Updates:
-            from_page, key, *given = values
+        async def answer(sent: Any, request: gr.Request) -> dict[str, Any]:
             try:
-                assert request.request is not None
-                token, *extra = json.loads(from_page)
-                caller = Caller.of(self.desk, request.request, token, key or "", event._data)
-                return await handler(caller, *given, *extra)
+                return asdict(await self._answer(sent, request))
             except Exception as error:
-                return self.say(str(self.desk.refusal(error)), "problem")
+                return asdict(Update(status=str(self.desk.refusal(error)), tone="problem"))
 
-        return gr.on(
-            events,
-            call,
-            [self._from_page, self._key, *inputs],
-            [self.status, *self.outputs],
-            js=f"(_, ...given) => [JSON.stringify([deskwork.visitor(), {last}]), ...given]",
-            # Gradio's queue lives in one process.
-            queue=False,
-            api_visibility="private",
-            show_progress="hidden",
-            trigger_mode="once" if spends else "always_last",
+        with gr.Tab(self.title, elem_id=f"{self.name}-tab") as tab:
+            layout = draw("tab", name=self.name, desk=self.desk)
+            script = f"deskwork.attach('{self.name}', element, server.answer)"
+            panel(self.name, layout, js_on_load=script, server_functions=[answer])
+        tab.select(None, js=f"() => deskwork.opened('{self.name}')")
+
+    def closed(self, what: str) -> UnauthorizedError:
+        """For a caller who may not see the whole journal."""
+        if self.desk.settings.admin_key is None:
+            return UnauthorizedError(
+                f"{what} is open only on the server's own machine. DESKWORK_ADMIN_KEY is unset."
+            )
+        return UnauthorizedError(
+            f"{what} needs the admin key. Type it at the foot of the page, and press Enter."
         )
 
-    def say(self, line: str, tone: str = "plain") -> Updates:
-        return {self.status: draw("status", line=line, tone=tone)}
-
-
-def carrier(value: str | None = None) -> gr.Textbox:
-    """A value that lives in the page, unseen."""
-    return gr.Textbox(value, visible=False)
-
-
-def picker(label: str, choices: Sequence[Any], **options: Any) -> gr.Dropdown:
-    """Gradio checks a choice against what one process remembers, so handlers check it instead.
-
-    Do not listen to `input`: a choice fires it twice, and the late answer undoes the next choice.
-    """
-    options = {"value": _value_of(choices[0]), "min_width": 160, **options}
-    return gr.Dropdown(
-        choices,
-        label=label,
-        allow_custom_value=True,
-        elem_classes="picker",
-        **options,
-    )
-
-
-def offering(choices: Sequence[Any], current: Any = None) -> Any:
-    """An update of a picker's choices. It leaves a `current` value that is among them alone."""
-    values = [_value_of(choice) for choice in choices]
-    kept = current in values
-    return gr.update(choices=choices) if kept else gr.update(choices=choices, value=values[0])
-
-
-def _value_of(choice: Any) -> Any:
-    return choice[1] if isinstance(choice, tuple) else choice
+    async def _answer(self, sent: Any, request: Any) -> Update:
+        try:
+            call, handlers = Call.model_validate(sent), self.handlers()
+        except ValidationError:
+            raise InvalidRequestError("The page sent what the server cannot read.") from None
+        if call.action not in handlers:
+            raise InvalidRequestError(unknown_name("action", call.action, handlers))
+        caller = Caller.of(self.desk, request, call)
+        update = await handlers[call.action](caller)
+        if caller.has_wrong_key and call.action == "show":
+            update.status, update.tone = _WRONG_KEY, "problem"
+        return update

@@ -24,6 +24,14 @@ class Guide:
     """What is wrong with the text of such an argument."""
     glossary: Mapping[str, str] = field(default_factory=dict)
     """The words that those arguments may use, each with its meaning."""
+    revised: bool = False
+    """Whether each action is a revision of the last, which the form then keeps."""
+    refusal: str | None = None
+    """Why the last action was turned down, where the observation's `error` does not say."""
+    search: Callable[[str], str] = field(default=lambda query: "")
+    """What the screen's search box finds. It spends no step."""
+    notes: Callable[[Sequence[str]], Any] = field(default=lambda replies: None)
+    """What the screen gathers from the replies so far."""
 
 
 def as_options(names: Iterable[str]) -> dict[str, str]:

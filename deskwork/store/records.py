@@ -79,8 +79,8 @@ class StoredEpisode(NamedTuple):
 
     def decode(self) -> EpisodeRecord:
         steps = [_decoded(step, "input", "layers", "verdict") for step in self.steps]
-        *earlier, review = reviews_in(self.review) or [None]
-        reviews = {"review": review, "earlier_reviews": earlier}
+        saved = reviews_in(self.review)
+        reviews = {"review": saved[-1] if saved else None, "earlier_reviews": saved[:-1]}
         return EpisodeRecord.model_validate({**self.episode, "steps": steps, **reviews})
 
 

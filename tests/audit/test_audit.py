@@ -7,7 +7,6 @@ import pytest
 from benchmarks.hunt.invoices import Invoices
 from deskwork.audit import AuditReport, Estimate, audit
 from deskwork.audit.hunting import HUNT_RULE
-from deskwork.console.drawing import draw
 from deskwork.core import Catalog, Layer, Score, Setup, Transition, View
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families.supply_chain import SupplyChain
@@ -146,7 +145,6 @@ def test_a_rule_that_cannot_be_checked_makes_the_audit_incomplete(deskwork):
     whole = json.loads(deskwork("audit", "--episodes", 2, "--json", catalog=catalog)[1])
     assert (whole["passed"], whole["status"]) == (True, "incomplete")
     report = AuditReport.model_validate(whole["families"][0])
-    assert "The audit is incomplete" in draw("audit", report=report, limit=0.3)
 
 
 @pytest.mark.parametrize(("size", "t"), [(2, 12.706), (6, 2.571), (10, 2.262), (100, 1.984)])

@@ -13,6 +13,9 @@ from deskwork.console.forms import Guide, arguments_of, form_of, read_entries
 from deskwork.core import Action
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families import BUILT_IN
+from deskwork.families.supply_chain import generate_task
+
+from support import PRICES, call, order
 
 
 class Size(Enum):
@@ -51,11 +54,11 @@ def submitted(field):
 
 def round_trip(action, guide):
     form = form_of(type(action), guide, action.as_json())
-    return type(action).model_validate(arguments_of(form, read_entries(submitted(form))))
+    return type(action).model_validate(arguments_of(form, read_entries(submitted(form)), guide))
 
 
 def test_a_filled_form_gives_the_action_back():
-    order = Order(
+    filled = Order(
         size="large",
         count=3,
         level=2,
@@ -65,7 +68,7 @@ def test_a_filled_form_gives_the_action_back():
         prices={"axle": 1.5},
         note="12",
     )
-    assert round_trip(order, Guide()) == order
+    assert round_trip(filled, Guide()) == filled
 
 
 def test_a_new_form_keeps_the_defaults_and_asks_for_the_rest():
@@ -73,8 +76,46 @@ def test_a_new_form_keeps_the_defaults_and_asks_for_the_rest():
     with pytest.raises(InvalidRequestError, match=r"Fill in size, count\. No step"):
         arguments_of(form, read_entries(submitted(form)))
     typed = [("order.size", "small"), ("order.count", "010"), ("order.prices", "axle: 2")]
-    order = Order.model_validate(arguments_of(form, read_entries(submitted(form) + typed)))
-    assert order == Order(size="small", count=10, prices={"axle": 2})
+    read = Order.model_validate(arguments_of(form, read_entries(submitted(form) + typed)))
+    assert read == Order(size="small", count=10, prices={"axle": 2})
+
+
+def test_a_row_that_is_begun_must_be_finished():
+    form = form_of(Order, Guide())
+    typed = [("order.size", "small"), ("order.count", "1"), ("order.parts.1.parts.0", "nut")]
+    with pytest.raises(InvalidRequestError, match=r"Fill in name\. No step"):
+        arguments_of(form, read_entries(typed))
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [("1,034", "1034"), ("-12,345.5", "-12345.5"), ("1,5", "1,5"), ("0,500", "0,500")],
+)
+def test_only_commas_between_thousands_are_dropped(typed, sent):
+    entries = read_entries([("order.size", "small"), ("order.count", typed)])
+    assert arguments_of(form_of(Order, Guide()), entries)["count"] == sent
+
+
+def test_the_supplier_table_holds_what_the_replies_said_and_no_more():
+    episode, replies = make(12), []
+
+    def row_after(action):
+        replies.append(episode.step(action).observation.text)
+        headers, rows = guide_for(episode.observation).notes(replies)
+        return dict(zip(headers, rows[0], strict=True))
+
+    offer = generate_task(12).offers_of("vaccine_vial")[0]
+    known = {"Supplier": "SupplierA", "Defects": f"{offer.supplier.defect_percent}%"}
+    assert row_after(order("A", "vaccine_vial", 1)) == known
+    known |= {"Product": "vaccine_vial", "Price": f"${offer.price / 100:.2f}"}
+    known["Usual days"] = str(offer.usual_lead_days)
+    assert row_after(PRICES) == known
+    known |= {
+        "Status": "healthy",
+        "Days today": str(offer.lead_days),
+        "Capacity": str(offer.capacity),
+    }
+    assert row_after(call("check_supplier_status", supplier_name="SupplierA")) == known
 
 
 @pytest.mark.parametrize("task", [t.id for t in BUILT_IN.tasks() if "_0" not in t.name])

@@ -42,7 +42,8 @@ def step(world: Consultation, action: CardsAction | Invalid) -> Transition[Consu
     if isinstance(action, LookUpIssuer):
         return _look_up(world, action.issuer)
     if isinstance(action, SearchCards):
-        return Transition(world, search(market, action.query))
+        texts = [listing.text for listing in market.listings.values()]
+        return Transition(world, search(texts, action.query))
     if isinstance(action, GetCard):
         if card := market.find_card(action.card):
             background = render_background(market.knowledge, card)

@@ -1,9 +1,11 @@
 """The names in play, for the forms."""
 
+from functools import partial
 from typing import Any
 
 from deskwork.core.guide import Guide, as_options
 from deskwork.families.cards.actions import tools_at
+from deskwork.families.cards.solver.search import search
 from deskwork.families.cards.terms.customer import FACTS
 
 
@@ -20,4 +22,5 @@ def guide(seen: Any) -> Guide:
             "issuer": as_options([*unread, *seen.issuers]),
             "topic": as_options([*seen.customer.unasked, *FACTS]),
         },
+        search=partial(search, [card.text for card in seen.cards if card.text]),
     )

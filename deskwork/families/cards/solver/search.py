@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from math import log
 
 from deskwork.core.names import quote
-from deskwork.families.cards.solver.market import Market
 
 _MOST_CARDS = 5
 _MOST_LINES = 3
@@ -15,10 +15,9 @@ _WORD = re.compile(r"\w+(?:\.\d+)?")
 _ENDING = re.compile(r"(?<=\w\w\w)(ies|y|s)$")
 
 
-def search(market: Market, query: str) -> str:
+def search(texts: Sequence[str], query: str) -> str:
     """Rank by the query's terms, the rare ones first, and quote the lines that match best."""
     wanted = _terms(query)
-    texts = [listing.text for listing in market.listings.values()]
     matched = cache(lambda text: sorted(_terms(text) & wanted))
     hits = list(filter(matched, texts))
     if not hits:

@@ -28,6 +28,7 @@ def guide(seen: Any) -> Guide:
         suggestions={"ambiguous_term": [], "rule_domain": []},
         examples=examples,
         rules=frozenset({"suggested_definition", "new_rule", "new_text", "rule"}),
+        revised=True,
         check=lambda text: check_rule(text, seen.fields),
         glossary={f.name: f"{', '.join(f.values) or f.type}. {f.description}" for f in seen.fields},
     )

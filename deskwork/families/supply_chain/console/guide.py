@@ -1,15 +1,17 @@
 """The names in play, for the forms."""
 
+from functools import partial
 from typing import Any
 
 from deskwork.core.guide import Guide, as_options
+from deskwork.families.supply_chain.console.suppliers import gathered
 
 
 def guide(seen: Any) -> Guide:
     state = seen.state
     suppliers = as_options(state.suppliers)
     return Guide(
-        tool="place_order" if state.difficulty == "easy" else "get_market_prices",
+        tool="get_market_prices",
         options={
             "supplier_name": suppliers,
             "new_supplier": suppliers,
@@ -17,4 +19,6 @@ def guide(seen: Any) -> Guide:
             "shipment_id": as_options(each.shipment_id for each in state.pending_shipments),
         },
         suggestions={"quantity": [str(need.units) for need in state.needs if need.units]},
+        refusal=seen.text.partition("\n")[0] if seen.text.startswith("Order ") else None,
+        notes=partial(gathered, state.suppliers),
     )
