@@ -42,7 +42,7 @@ def _cell(value: object) -> object:
 
 def _headed(text: str) -> Markup:
     """Markdown's headings in bold, and all else as it was written."""
-    return Markup(_HEADING.sub(r"<b>\1</b>", escape(text)))
+    return Markup(_HEADING.sub(r"<b>\1</b>", str(escape(text))))
 
 
 def _breakable(name: str) -> Markup:
