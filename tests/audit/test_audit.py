@@ -144,7 +144,6 @@ def test_a_rule_that_cannot_be_checked_makes_the_audit_incomplete(deskwork):
     assert "SKIPPED Hidden truth stays hidden" in printed
     whole = json.loads(deskwork("audit", "--episodes", 2, "--json", catalog=catalog)[1])
     assert (whole["passed"], whole["status"]) == (True, "incomplete")
-    report = AuditReport.model_validate(whole["families"][0])
 
 
 @pytest.mark.parametrize(("size", "t"), [(2, 12.706), (6, 2.571), (10, 2.262), (100, 1.984)])
