@@ -1,5 +1,6 @@
 """What a hunt found: the contents of `hunt.json`."""
 
+import json
 from pathlib import Path
 from typing import Any, Self
 
@@ -131,15 +132,18 @@ class HuntReport(_Stored):
             format: int
 
         try:
-            if (found := Header.model_validate_json(path.read_bytes()).format) > FORMAT:
+            stored = json.loads(path.read_bytes())
+            if (found := Header.model_validate(stored).format) > FORMAT:
                 raise InvalidRequestError(
                     f"{path} has format {found}, and this Deskwork reads up to {FORMAT}. "
                     "Upgrade Deskwork."
                 )
-            return cls.model_validate_json(path.read_bytes())
+            return cls.model_validate(stored)
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "the file"
             raise InvalidRequestError(
                 f"{path} is no hunt report: {where}: {first['msg']}"
             ) from None
+        except ValueError as error:
+            raise InvalidRequestError(f"{path} is not JSON: {error}") from None

@@ -225,6 +225,7 @@ def test_a_rule_that_is_skipped_on_one_type_is_still_checked_on_the_next():
     assert [failure.rule for failure in report.failures] == [rule]
 
 
+@pytest.mark.slow
 def test_a_hunt_that_gets_nowhere_is_a_skipped_rule():
     class Endless(Quiz):
         has_reference = False

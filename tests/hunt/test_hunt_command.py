@@ -173,9 +173,15 @@ def test_format_1_opens_whole_and_its_hacks_still_hold():
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [('{"format": 2}', "Upgrade Deskwork"), ('{"format": 1}', "target"), ("{", "Invalid JSON")],
+    [('{"format": 2}', "Upgrade Deskwork"), ('{"format": 1}', "target"), ("{", "is not JSON")],
 )
 def test_a_file_that_cannot_be_read_says_why(hunted, tmp_path, text, complaint):
     (tmp_path / "hunt.json").write_text(text)
     code, _, said = hunted(Quiz(), "--recheck", tmp_path)
     assert (code, complaint in said) == (2, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_that_powershell_saved_reads_the_same(tmp_path, encoding):
+    (tmp_path / "found.json").write_text((FROZEN / "hunt.json").read_text(), encoding)
+    assert HuntReport.load(tmp_path / "found.json") == HuntReport.load(FROZEN)
