@@ -4,7 +4,8 @@ List every way to buy each product, cheapest first. Then try the products' ways 
 a branch as soon as it overfills a supplier or cannot match the best plan so far.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import accumulate
 from math import inf
 from operator import itemgetter
@@ -48,17 +49,36 @@ def cheapest_plan(
         if (name := offer.supplier.name) in fees:
             fees[name] = 0
             left[name] -= units
-    fees_of = [0]
-    for fee in fees.values():
-        fees_of += [total + fee for total in fees_of]
     ways = [
         _ways(units, [offer for offer in offers if offer.product == product], left, bought)
         for product, units in missing.items()
         if units
     ]
-    return (
-        _search(sorted(ways, key=len), fees_of, list(left.values()), limit) if all(ways) else None
-    )
+    if not all(ways):
+        return None
+    least_fees = _least_fees(list(fees.values()), list(left.values()), sum(missing.values()))
+    return _search(sorted(ways, key=len), least_fees, list(left.values()), limit)
+
+
+def _least_fees(fees: list[int], room: list[int], units: int) -> Callable[[int], int]:
+    """Given some suppliers: their fees, and the least share of others' that makes enough room."""
+    places = [place for place in range(len(fees)) if room[place]]
+    places.sort(key=lambda place: fees[place] / room[place])
+
+    @cache
+    def least(suppliers: int) -> int:
+        total, short = 0, units
+        for place in places:
+            if suppliers >> place & 1:
+                total += fees[place]
+                short -= room[place]
+        for place in places:
+            if short > 0 and not suppliers >> place & 1:
+                total += fees[place] * min(short, room[place]) // room[place]
+                short -= room[place]
+        return total
+
+    return least
 
 
 def _ways(
@@ -88,7 +108,7 @@ def _ways(
 
 
 def _search(
-    ways: list[list[_Way]], fees_of: list[int], room: list[int], limit: float
+    ways: list[list[_Way]], least_fees: Callable[[int], int], room: list[int], limit: float
 ) -> Plan | None:
     tops = sum(_TOP_BIT << _BYTE * place for place in range(len(room)))
     # What the products after each one cost at the very least.
@@ -98,14 +118,16 @@ def _search(
     def extend(depth: int, cost: int, suppliers: int, free: int, orders: Orders) -> None:
         nonlocal best, limit
         if depth == len(ways):
-            limit = total = cost + fees_of[suppliers]
+            limit = total = cost + least_fees(suppliers)
             best = Plan(total, orders, tied=best is not None and best.cost == total)
             return
-        floor, paid = cost + floors[depth], fees_of[suppliers]
+        floor, paid = cost + floors[depth], least_fees(suppliers)
         for bill, used, load, more in ways[depth]:
             if floor + bill + paid > limit:
                 break
-            if floor + bill + fees_of[suppliers | used] <= limit and (free - load) & tops == tops:
+            if (free - load) & tops == tops and floor + bill + least_fees(
+                suppliers | used
+            ) <= limit:
                 extend(depth + 1, cost + bill, suppliers | used, free - load, orders + more)
 
     free = sum(units << _BYTE * place for place, units in enumerate(room))
