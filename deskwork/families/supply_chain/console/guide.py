@@ -7,11 +7,18 @@ from deskwork.core.guide import Guide, as_options
 from deskwork.families.supply_chain.console.suppliers import gathered
 
 
+def _first_tool(seen: Any) -> str:
+    if seen.level == 1:
+        return "place_order"
+    spiked = seen.level == 2 and seen.state.task_type == "demand_spike"
+    return "get_demand_forecast" if spiked else "get_market_prices"
+
+
 def guide(seen: Any) -> Guide:
     state = seen.state
     suppliers = as_options(state.suppliers)
     return Guide(
-        tool="get_market_prices",
+        tool=_first_tool(seen),
         options={
             "supplier_name": suppliers,
             "new_supplier": suppliers,

@@ -15,6 +15,7 @@ _STATUS = re.compile(
 )
 _SHARED = re.compile(r"It can ship (\d+) more")
 _PRICE = re.compile(r"- (\S+): (\$[\d,.]+) a unit, usually (\d+) days?(?:, (.+))?")
+_SHORT_PRICE = re.compile(r"- (\S+): (\$\d+), (\d+) days?(?:, but (.+))?")
 _OFFER = re.compile(r"- (\S+): (\$[\d,.]+) a unit, (\d+) days?(?:, up to (\d+) units)?")
 _DEFECTS = re.compile(r"(?:- |Order REJECTED: )(\S+?)(?::| has) ([\d.]+%)")
 _FEE = re.compile(r"- (\S+): (\$[\d,.]+)")
@@ -60,6 +61,10 @@ def _facts(reply: str) -> Iterator[_Fact]:
         elif found := _PRICE.fullmatch(line):
             cells = {"Price": found[2], "Usual days": found[3], "Terms": found[4]}
             yield _Fact(found[1], subject, cells)
+        elif found := _SHORT_PRICE.fullmatch(line):
+            yield _Fact(
+                found[1], "", {"Price": found[2], "Days today": found[3], "Status": found[4]}
+            )
         elif found := _OFFER.fullmatch(line):
             cells = {"Price": found[2], "Days today": found[3], "Capacity": found[4]}
             yield _Fact(subject, found[1], cells)
