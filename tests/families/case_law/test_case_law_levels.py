@@ -4,9 +4,11 @@ import re
 from datetime import datetime, timedelta
 
 import pytest
+from markupsafe import escape
 
 from deskwork.audit import audit
 from deskwork.audit.hunting import HUNT_RULE
+from deskwork.console.drawing import draw_task
 from deskwork.console.forms import arguments_of, form_of
 from deskwork.core import Episode, Setup
 from deskwork.core.errors import InvalidRequestError
@@ -66,9 +68,13 @@ def entered(field):
 
 @pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
 @pytest.mark.parametrize("task", TASKS)
-def test_the_consoles_forms_can_take_the_solution(task, level):
-    episode = start(task, level)
+def test_the_console_shows_all_that_was_found_and_its_forms_take_the_solution(task, level):
+    episode, found = start(task, level), []
     while not episode.done:
+        seen = episode.observation
+        found += [case.excerpt for case in seen.search_results]
+        screen = draw_task(seen, seen.text)
+        assert all(escape(part) in screen for part in (seen.passage, seen.instruction, *found))
         action, forms = episode.reference_action(), guide(episode.observation)
         form = form_of(type(action), forms, action.model_dump(exclude={"action_type"}))
         episode.step(call(action.action_type, **arguments_of(form, entered(form))))
