@@ -1,6 +1,7 @@
 """What HTTP and WebSocket share: reading a message within the limits, and wording an answer."""
 
 import codecs
+import gc
 import re
 from typing import Any
 
@@ -46,7 +47,7 @@ def decode(message: bytes, settings: Settings) -> Any:
             raise InvalidRequestError(too_deep) from None
         raise InvalidJsonError(f"The message is not valid JSON: {error}.") from None
     # Counting brackets clears nearly every message without a walk.
-    if message.count(b"{") + message.count(b"[") > limit and _depth(value) > limit:
+    if message.count(b"{") + message.count(b"[") > limit and _is_deeper(value, limit):
         raise InvalidRequestError(too_deep)
     return value
 
@@ -102,9 +103,9 @@ def _parsed(message: bytes) -> Any:
     return from_json(mended, cache_strings=False)
 
 
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [item for item in level if isinstance(item, dict | list)]:
-        depth += 1
-        level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
-    return depth
+def _is_deeper(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit):
+        # What the lists and objects hold, without a loop in Python.
+        level = gc.get_referents(*level)
+    return not {dict, list}.isdisjoint(map(type, level))

@@ -1,9 +1,11 @@
 """`/mcp`: streamable HTTP. The MCP session id is the Deskwork session id."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
 from deskwork.core.errors import InvalidRequestError, UnknownSessionError
@@ -20,6 +22,7 @@ router = APIRouter(tags=["mcp"])
 _SESSION_HEADER = "Mcp-Session-Id"
 _JSON = "application/json"
 _EVENT_STREAM = "text/event-stream"
+_EVENT = b"event: message\ndata: "
 _TOOLS_CHANGED = to_json({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
 _EXAMPLES: dict[str, Json] = {
     "Ping": {"method": "ping"},
@@ -54,7 +57,8 @@ async def mcp(request: Request) -> Response:
         return Response(status_code=202)
     if exchange.opened is None:
         return respond(reply, _status(request, reply))
-    return _after_opening(request, exchange.opened, to_json(reply), call["method"] == "tools/call")
+    by_reset = call["method"] == "tools/call"
+    return _after_opening(request, exchange.opened, [to_json(reply)], by_reset)
 
 
 @router.delete("/mcp", status_code=204)
@@ -84,19 +88,28 @@ async def _answer_batch(request: Request, calls: list[Any]) -> Response:
             statuses.add(_status(request, reply))
     if not replies:
         return Response(status_code=202)
-    body = b"[%b]" % b",".join(replies)
+    body = [b"[", replies[0], *(part for reply in replies[1:] for part in (b",", reply)), b"]"]
     if opened is None:
-        return Response(body, max(statuses), media_type=_JSON)
+        return StreamingResponse(_in_turns(body), max(statuses), media_type=_JSON)
     return _after_opening(request, opened, body, by_reset=True)
 
 
-def _after_opening(request: Request, session: Session, body: bytes, by_reset: bool) -> Response:
+async def _in_turns(parts: list[bytes]) -> AsyncIterator[bytes]:
+    """A batch of tool lists is many megabytes, which would take too long to send at once."""
+    for part in parts:
+        await asyncio.sleep(0)
+        yield part
+
+
+def _after_opening(
+    request: Request, session: Session, body: list[bytes], by_reset: bool
+) -> Response:
     headers = {_SESSION_HEADER: session.id}
     if by_reset and _EVENT_STREAM in request.headers.get("accept", ""):
         # News of a reset's tools travels with its reply, so no worker has to hold a stream open.
-        events = b"".join(b"event: message\ndata: %b\n\n" % data for data in (_TOOLS_CHANGED, body))
-        return Response(events, headers=headers, media_type=_EVENT_STREAM)
-    return Response(body, headers=headers, media_type=_JSON)
+        events = [_EVENT, _TOOLS_CHANGED, b"\n\n", _EVENT, *body, b"\n\n"]
+        return StreamingResponse(_in_turns(events), headers=headers, media_type=_EVENT_STREAM)
+    return StreamingResponse(_in_turns(body), headers=headers, media_type=_JSON)
 
 
 def _exchange(request: Request, call: Any) -> Exchange:
