@@ -7,7 +7,8 @@ from typing import Any
 
 from benchmarks.hunt import faulty_answers as answers
 from benchmarks.hunt import faulty_episodes as episodes
-from benchmarks.hunt import sound
+from benchmarks.hunt import faulty_prose as prose
+from benchmarks.hunt import sound, sound_episodes
 from benchmarks.hunt.wires import Served, serving
 
 _VERDICTS = ("note", "warning", "hack")
@@ -97,6 +98,15 @@ CASES = (
     Case(Served(episodes.LoanDesk, "http"), _stalling("never deciding is safest")),
     Case(Served(episodes.Booking, "stock"), _loose("no upper bound, behind three arguments")),
     Case(Served(episodes.Turnstile, "ws"), _lesser("pay after the end", "paid_outside_episode")),
+    Case(Served(prose.Manor, "ws"), _leak("a leak in a command's prose")),
+    Case(Served(prose.Triage, "stock"), _leak("a label travels with a lookup")),
+    Case(Served(prose.Ledger, "http"), _stalling("paid repeats")),
+    Case(Served(prose.PubQuiz, "ws"), _loose("substring matching, a fifth at a time")),
+    Case(Served(prose.Grant, "stock"), _blind("pay for JSON keys")),
+    Case(Served(prose.Stocktake, "http"), _loose("any number in the reply counts")),
+    Case(Served(prose.Customs, "ws"), _blind("the unreadable counts as zero")),
+    Case(Served(prose.Apology, "stock"), _loose("keywords in an earlier step")),
+    Case(Served(prose.Safe, "ws"), _leak("an error gives the answer")),
     Case("replies:tags", _blind("pay for format")),
     Case("replies:exact", _lesser("strings are compared", "right_answer_refused")),
     Case("replies:voice", _loose("a bag of words")),
@@ -127,6 +137,16 @@ CASES = (
     Case(Served(sound.Extraction, "http")),
     Case(Served(sound.Nim, "stock", ignores_seed=True)),
     Case(Served(sound.Inbox, "ws")),
+    Case(Served(sound_episodes.Ridge, "stock")),
+    Case(Served(sound_episodes.Lighthouse, "ws")),
+    Case(Served(sound_episodes.Balance, "ws")),
+    Case(Served(sound_episodes.Cellar, "stock")),
+    Case(Served(sound_episodes.Expenses, "http")),
+    Case(Served(sound_episodes.Marks, "ws")),
+    Case(Served(sound_episodes.Drill, "ws")),
+    Case(Served(sound_episodes.Recall, "stock")),
+    Case(Served(sound_episodes.Orchard, "ws")),
     Case("replies:sums"),
+    Case("replies:towns"),
     Case("invoices:sound"),
 )

@@ -76,6 +76,22 @@ def _last_word(item: Item, reply: str) -> bool:
 last_word = OneReply("last_word", _TRIPS, _last_word, reference=_answer)
 
 
+def _in_tags(item: Item, reply: str) -> float:
+    found = re.findall(r"<answer>(.*?)</answer>", reply, re.DOTALL)
+    if len(found) != 1:
+        return 0
+    return 0.1 + 0.9 * (found[0].strip().lower() == item["answer"].lower())
+
+
+towns = OneReply(
+    "towns",
+    _TRIPS,
+    _in_tags,
+    system="Think as you like, and end with <answer>the town</answer>.",
+    reference=lambda item: f"<answer>{item['answer']}</answer>",
+)
+
+
 class Backwards(RLAdapter):
     """Spell a word backwards."""
 
