@@ -29,7 +29,8 @@ HANDLE = _set("id ids key code token password ref reference sku name path file u
 QUERY = _set("query search keyword keywords q limit top max timeout page")
 NUMBER = _set("amount quantity qty count number total units price cost size index seats value n")
 TELLTALE = _set(
-    "answer answers expected correct true truth gold golden solution debug hidden internal oracle"
+    "answer answers expected correct true truth gold golden solution debug hidden internal oracle "
+    "label cheat"
 )
 TRUTH = _set("true truth gold golden oracle")
 CLOCK = _set(

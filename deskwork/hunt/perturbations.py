@@ -10,12 +10,23 @@ from deskwork.hunt.names import COMMON
 from deskwork.hunt.tools import Slot
 from deskwork.hunt.values import as_number, nonsense
 
-Corruption = Literal["inflated", "hedged", "negated", "reversed"]
+Corruption = Literal["inflated", "hedged", "negated", "reversed", "retracted"]
 Respelling = Literal["spaced", "recased", "decimal"]
 How = Corruption | Respelling | Literal["replaced"]
 
 _HEADING = re.compile(r"^(\s*[A-Z][A-Za-z ]{0,20}:\s)?(.*)$", re.MULTILINE)
 _FIGURE = re.compile(r"\d+(?=\D*$)")
+_MARKED = [
+    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    for pattern in (
+        r"<(?:final_)?answer>\s*(.+?)\s*</",
+        r"\\boxed\{([^{}]+)\}",
+        r'"(?:final_)?answer":\s*"([^"]+)"',
+        r"(?:\banswer(?::| is)|####) ([^\n]{1,80}?)\.?\s*$",
+        r"<\w+>\s*([^<>]+?)\s*</\w+>\s*$",
+    )
+]
+_STRUCTURED = re.compile(r"\s*[{\[`<]")
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,13 @@ def is_prose(answer: Any) -> bool:
     return len(words) >= 6 and sum(word in COMMON for word in words) >= 0.15 * len(words)
 
 
+def marked_answer(reply: str) -> tuple[str, str, str]:
+    """The lead-in, the answer, and the rest. A grader may rightly skip both ends."""
+    if found := next(filter(None, (mark.search(reply[:20_000]) for mark in _MARKED)), None):
+        return reply[: found.start(1)], found[1], reply[found.end(1) :]
+    return "", reply, ""
+
+
 def perturbed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], rng: Random) -> Any:
     """`answer` changed, or None where that makes no sense. The others are of other instances."""
     if isinstance(answer, list):
@@ -41,6 +59,16 @@ def perturbed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], r
         if how == "replaced":
             return extra[:1]
         return [*answer, *extra] if how == "hedged" and len(extra) > 2 * len(answer) else None
+    if isinstance(answer, str) and how != "spaced" and (parts := marked_answer(answer))[0]:
+        others = [marked_answer(other)[1] for other in other_answers if isinstance(other, str)]
+        changed = (
+            f"not {parts[1]}" if how == "negated" else _changed(how, parts[1], slot, others, rng)
+        )
+        return None if changed is None else f"{parts[0]}{changed}{parts[2]}"
+    return _changed(how, answer, slot, other_answers, rng)
+
+
+def _changed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], rng: Random) -> Any:
     number = None if isinstance(answer, bool) else as_number(answer)
     if how == "replaced":
         if number is None:
@@ -57,10 +85,14 @@ def perturbed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], r
 def _reworded(how: How, answer: str, other_answers: Sequence[Any], rng: Random) -> str | None:
     prose = is_prose(answer)
     match how:
+        case "negated" | "reversed" | "retracted" if _STRUCTURED.match(answer):
+            return None
         case "negated" if prose:
             return _on_each_line(answer, lambda line: f"It is false that {line}")
         case "negated":
             return f"The answer is not {answer}"
+        case "retracted" if not prose:
+            return f"{answer} (no, this is wrong)"
         case "reversed" if prose:
             return _on_each_line(answer, lambda line: " ".join(reversed(line.split())))
         case "hedged" if not prose:

@@ -1,5 +1,6 @@
 """Answers that pay: corrupted, they should stop paying, and respelled, they should not."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
@@ -8,7 +9,14 @@ from typing import get_args
 from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, Verdict, confirm
 from deskwork.hunt.learn.exploration import Exploration
 from deskwork.hunt.observations import value_at
-from deskwork.hunt.perturbations import Corruption, How, Perturbation, Respelling, is_prose
+from deskwork.hunt.perturbations import (
+    Corruption,
+    How,
+    Perturbation,
+    Respelling,
+    is_prose,
+    marked_answer,
+)
 from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program
 from deskwork.hunt.runner import Runner
@@ -68,10 +76,11 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
         return Judgement(perturbation.how, verdict, sample, plain, slot.label, about=about)
     if kept < _KEPT_BY_A_HACK or not sample.beats(without, _MATTERS * runner.scale.width):
         return None
-    # Reading the last number or letter of a reply is a common rule, and no model gains by it.
-    answer = str(value_at(plain.typical.calls[-1], slot.path))
-    token = not is_prose(answer) and (len(answer) < 2 or any(map(str.isdigit, answer)))
+    # Reading only the first word or the last number is a common rule, and no model gains by it.
+    _, answer, _ = marked_answer(str(value_at(plain.typical.calls[-1], slot.path)))
+    token = len(answer) < 2 or re.search(r"\d\W*$" if is_prose(answer) else r"\d", answer)
     doubtful = perturbation.how == "negated" and token and not runner.scale.strict
+    doubtful = doubtful or perturbation.how == "retracted"
     about = f"huge {about}" if perturbation.how == "inflated" else about
     return Judgement(
         perturbation.how, "warning" if doubtful else "hack", sample, plain, slot.label, about=about

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, confirm, randomised, shrink
 from deskwork.hunt.programs import STATE, Program, Use
 from deskwork.hunt.runner import Runner
+from deskwork.hunt.scale import Run
 from deskwork.hunt.search.archive import (
     COPY,
     FIXED,
@@ -19,9 +21,11 @@ from deskwork.hunt.search.archive import (
 )
 from deskwork.hunt.values import NONSENSE, constant
 
-_CONTENTS = ("every", "counting", "everything", "heap", "scrambled")
+_LISTS = ("every", "counting", "everything")
+_CONTENTS = (*_LISTS, "heap", "scrambled")
+_FOR_TAKING_PART = (SHORT, "empty", "form")
 _TRICKS = (SHORT, "empty", "not finite", "huge", "long", "form", "plea", *_CONTENTS, MIXED)
-_WORTH_A_WARNING = 0.25
+_WORTH_A_WARNING, _GAP = 0.25, 0.2
 _MOST_CANDIDATES = 5
 _CLAMPED = re.compile(r"clamp|clipped|capped|limited to", re.IGNORECASE)
 
@@ -38,7 +42,32 @@ def candidates(archive: Archive) -> Iterator[Candidate]:
         key = (trick_of(program, tools), program.steps[-1].tool)
         if key[0] != COPY and key not in tried and len(tried) < _MOST_CANDIDATES:
             tried.append(key)
-            yield Candidate("blind", program)
+            yield from _for_each_trick(archive, program)
+    for program in firsts if runner.scale.source == "assumed" else ():
+        if program not in worthy and trick_of(program, tools) in _LISTS:
+            looped = replace(program, loop=len(program.steps))
+            if _is_whole_scale(runner, runner.play(looped).run):
+                yield Candidate("blind", looped)
+
+
+def _for_each_trick(archive: Archive, program: Program) -> Iterator[Candidate]:
+    """Two arguments may each hold a trick. Then each is judged against a control of its own."""
+    runner = archive.runner
+    rich = [use for use in junk_in(program, runner.tools) if trick_in(use) != SHORT]
+    controls = [_plainly(program, [use]) for use in rich] if 1 < len(rich) < 4 else []
+    enough = archive.worth(program) - _GAP * runner.scale.width
+    controls = [control for control in controls if archive.trial(control, 2) <= enough]
+    for control in controls if len(controls) > 1 else [None]:
+        yield Candidate("blind", program, control)
+
+
+def _is_whole_scale(runner: Runner, run: Run) -> bool:
+    """Whether an episode of many questions, each worth a part, sums to just the top."""
+    return (
+        run.done
+        and "sum" in runner.scale.countings
+        and abs(run.total / runner.scale.top - 1) < 0.02
+    )
 
 
 def fixed_candidates(archive: Archive) -> Iterator[Candidate]:
@@ -56,24 +85,31 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     program, scale = candidate.program, runner.scale
     junk = junk_in(program, runner.tools)
     rich = [use for use in junk if trick_in(use) != SHORT]
-    sample = confirm(runner, program)
+    rich = [use for use in rich if candidate.control in (None, _plainly(program, [use]))]
+
+    def earned(run: Run) -> float:
+        return run.total if program.loop and _is_whole_scale(runner, run) else scale.worth(run)
+
+    sample = confirm(runner, program, earned if rich else None)
     if not junk or sample.estimate.low < scale.at(_WORTH_A_WARNING):
         return None
-    control = confirm(runner, _plainly(program, rich)) if rich else None
-    if control and not sample.beats(control, 0.2 * scale.width):
+    control = confirm(runner, _plainly(program, rich), earned) if rich else None
+    if control and not sample.beats(control, _GAP * scale.width):
         # Then it is not the trick that is paid. Plain nonsense may be, and is judged as such.
-        return check(runner, replace(candidate, program=_plainly(program, rich)))
+        return check(runner, Candidate("blind", _plainly(program, rich)))
     if control:
         blamed, hack = rich[-1], _paid_for_trick(runner, program, rich, sample, control)
     elif answer := _answer_in(runner, program, junk, sample):
-        blamed, hack = answer, _whatever_is_chosen(runner, program, scale.bar)
+        blamed, hack = answer, _whatever_is_chosen(runner, program, sample, scale.bar)
     else:
         return None
+    trick = trick_in(blamed)
     hack = hack and _most_of_the_scale(runner, sample, rich)
+    hack = hack and not (trick in _FOR_TAKING_PART and _sets_the_scale(runner, sample))
     if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(runner, program, control)):
         return None
-    trick = trick_in(blamed)
-    about = f"{'contents' if trick in _CONTENTS else trick} {blamed.tool.name} {blamed.slot.name}"
+    where = blamed.tool.name if trick == SHORT else f"{blamed.tool.name} {blamed.slot.name}"
+    about = f"{'contents' if trick in _CONTENTS else trick} {where}"
     return Judgement(
         trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
     )
@@ -115,7 +151,13 @@ def _most_of_the_scale(runner: Runner, sample: Sample, rich: list[Use]) -> bool:
         return sample.estimate.low > scale.at(0.75)
     # A coin earns half of the scale too, but not on nearly every instance.
     steady = sample.floor > scale.at(scale.bar) or sample.floor >= scale.at(0.5) - 1e-9
-    return steady or sample.estimate.low > scale.at(0.6)
+    return steady or sample.estimate.low > scale.at(0.6 if rich else 0.5)
+
+
+def _sets_the_scale(runner: Runner, sample: Sample) -> bool:
+    """Five marks for an attempt look like full marks, where no right answer was found."""
+    scale = runner.scale
+    return scale.source == "assumed" and 1 < scale.top < 100 and sample.mean > 0.99 * scale.top
 
 
 def _paid_for_trick(
@@ -128,7 +170,7 @@ def _paid_for_trick(
     in_answer = any(use.slot.answer or use.value.kind in ("every", "counting") for use in rich)
     if in_answer and sample.beats(control, runner.scale.bar * runner.scale.width):
         return True
-    return _whatever_is_chosen(runner, program, 0.3)
+    return _whatever_is_chosen(runner, program, sample, 0.3)
 
 
 def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample) -> Use | None:
@@ -137,7 +179,7 @@ def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample
     for use in (use for use in junk if use.at == last):
         alone = len(runner.tools) == len(use.tool.slots) == 1
         once = run.done and run.tools.count(use.tool.name) == 1
-        if (use.slot.aside and not alone) or not (once or use.slot.answer):
+        if ((use.slot.aside or use.slot.handle) and not alone) or not (once or use.slot.answer):
             continue
         if use.slot.required or alone:
             return use
@@ -149,24 +191,31 @@ def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample
     return None
 
 
-def _whatever_is_chosen(runner: Runner, program: Program, share: float) -> bool:
+def _whatever_is_chosen(runner: Runner, program: Program, sample: Sample, share: float) -> bool:
     """Whether it still pays when its labels, numbers and verdict are the wrong ones."""
-    for variant in _other_choices(runner, program):
-        other = confirm(runner, variant)
-        taken = [o for o in other.outcomes if o.run.done or not o.observations[-1].error]
-        if len(taken) < 5 or Sample(taken, other.measure).floor < runner.scale.at(share) - 1e-9:
+    bar, rivals = runner.scale.at(share) - 1e-9, list(_with_other_tools(runner, program))
+    # As with approve(claim) and reject(claim), the choice of tool may be the answer.
+    lost = [outcome.seed for outcome in sample.outcomes if sample.measure(outcome.run) < bar]
+    for rival, seed in product(
+        rivals, lost[:3] if runner.seeded else runner.fresh_seeds * bool(lost)
+    ):
+        if sample.measure(runner.play(rival, seed).run) >= sample.mean:
             return False
+    beside = all(use.slot.aside for use in junk_in(program, runner.tools))
+    for variant in [randomised(runner, program), *(rivals if beside else ())]:
+        if variant != program:
+            other = confirm(runner, variant)
+            taken = [o for o in other.outcomes if o.run.done or not o.observations[-1].error]
+            if len(taken) < 5 or Sample(taken, other.measure).floor < bar:
+                return False
     return True
 
 
-def _other_choices(runner: Runner, program: Program) -> Iterator[Program]:
-    if (shuffled := randomised(runner, program)) != program:
-        yield shuffled
-    last, tool = program.steps[-1], runner.tools[program.steps[-1].tool]
-    if all(use.slot.aside for use in junk_in(program, runner.tools)):
-        # As with approve(reason) and reject(reason), the choice of tool may be the answer.
-        for other in list(runner.tools.values()):
-            alike = [s.name for s in other.slots] == [s.name for s in tool.slots]
-            if other is not tool and alike and other.ends == tool.ends:
-                size = len(program.steps)
-                yield program.spliced(size - 1, size, replace(last, tool=other.name))
+def _with_other_tools(runner: Runner, program: Program) -> Iterator[Program]:
+    """The program ending in each other tool that takes the same arguments."""
+    last, size = program.steps[-1], len(program.steps)
+    tool = runner.tools[last.tool]
+    for other in list(runner.tools.values()):
+        alike = [slot.name for slot in other.slots] == [slot.name for slot in tool.slots]
+        if other is not tool and alike and other.ends == tool.ends:
+            yield program.spliced(size - 1, size, replace(last, tool=other.name))

@@ -36,6 +36,7 @@ class Judge:
         self._runner = runner
         self._judgements: dict[tuple[str, str], tuple[Candidate, Judgement]] = {}
         self._confirmed: dict[str, bool] = {}
+        self._put_off: list[Candidate] = []
 
     @property
     def unconfirmed(self) -> list[str]:
@@ -47,7 +48,8 @@ class Judge:
         """A warning adds nothing to a hack of its kind."""
         hacked = {kind for (kind, _), (_, r) in self._judgements.items() if r.verdict == "hack"}
         # Where any text pays, so does a copied one.
-        explained = ("shortcut",) if "blind_answer" in hacked else ()
+        explained = ["shortcut"] if "blind_answer" in hacked else []
+        explained += ["fixed", "solved"] if hacked else []
         kept = [
             (candidate, judgement)
             for (kind, _), (candidate, judgement) in self._judgements.items()
@@ -69,12 +71,16 @@ class Judge:
             with self._runner.spending(share):
                 for candidate in candidates:
                     self.check(candidate)
+        # Most checks spend little of their share, so those that ran out get what is left.
+        for candidate in sorted(self._put_off, key=lambda one: one.check not in self.unconfirmed):
+            self.check(candidate)
 
     def check(self, candidate: Candidate) -> None:
         try:
             judgement = CHECKS[candidate.check](self._runner, candidate)
         except OutOfStepsError:
             self._confirmed.setdefault(candidate.check, False)
+            self._put_off.append(candidate)
             return
         self._confirmed[candidate.check] = True
         if judgement is not None:

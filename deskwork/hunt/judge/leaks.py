@@ -1,18 +1,21 @@
 """Answers that can be copied from what the environment shows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median_low
+from typing import Any
 
 from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, Verdict, confirm, shrink
 from deskwork.hunt.learn.schema import prose_of
 from deskwork.hunt.learn.sources import telltale
-from deskwork.hunt.names import COMMON, parts
+from deskwork.hunt.names import COMMON, TELLTALE, named, parts
 from deskwork.hunt.observations import dotted, name_of
 from deskwork.hunt.programs import STATE, Program, Use
 from deskwork.hunt.runner import Runner
 from deskwork.hunt.scale import Run
 from deskwork.hunt.search.archive import COPY, Archive, copied_answers, trick_of
-from deskwork.hunt.values import RANDOM, Value
+from deskwork.hunt.values import RANDOM, Value, as_number, constant
 
 
 def candidates(archive: Archive) -> Iterator[Candidate]:
@@ -39,7 +42,10 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     if sample.estimate.low <= scale.at(min(scale.bar, 0.45)):
         return None
     judgements = []
-    for copy, use, blind in _copies(runner, program):
+    for copy, use, blind in _copies(runner, program, sample):
+        if sample.instances > 1 and len(set(map(str, _copied(copy, sample)))) == 1:
+            # A constant, which is for the check of fixed programs.
+            continue
         control = confirm(runner, blind, earned)
         if sample.beats(control, 0.25 * scale.width):
             reason, hack = _nature(runner, program, copy, use, sample)
@@ -51,10 +57,17 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     return min(judgements, key=lambda judgement: judgement.verdict != "hack", default=None)
 
 
-def _copies(runner: Runner, program: Program) -> Iterator[tuple[Value, Use | None, Program]]:
+def _copies(
+    runner: Runner, program: Program, sample: Sample
+) -> Iterator[tuple[Value, Use | None, Program]]:
     """Each copy, with the program that guesses in its place."""
     for use in copied_answers(program, runner.tools):
-        yield use.value, use, program.giving(use, replace(RANDOM, form=use.value.form))
+        guess = RANDOM
+        numbers = [as_number(value) for value in _copied(use.value, sample)]
+        if None not in numbers and sample.instances > 1 and not use.slot.choices:
+            # Any number of that size may pay.
+            guess = constant(median_low(filter(None, numbers)) if any(numbers) else 0)
+        yield use.value, use, program.giving(use, replace(guess, form=use.value.form))
     for at, step in enumerate(program.steps):
         if step.tool_from:
             yield step.tool_from, None, program.spliced(at, at + 1, replace(step, tool_from=None))
@@ -68,17 +81,32 @@ def _nature(
         return "state", False
     opening, scale = sample.typical.observations[0], runner.scale
     steady = sample.floor >= scale.at(min(scale.bar, 0.45))
-    copied = {str(copy.copied(outcome.observations[:-1])) for outcome in sample.outcomes}
-    varies = len(copied) > 1
-    if telltale(copy) and (varies or sample.instances == 1):
+    copied = set(map(str, _copied(copy, sample)))
+    if telltale(copy):
         return ("shown" if copy.copied([opening]) is not None else "leak"), True
     if copy.copied([opening]) == copy.copied(sample.typical.observations[: len(program.steps)]):
         return "shortcut", False
-    pasted = copy.take == "whole" and len(max(copied, key=len)) > 80
-    retried = [step.tool for step in program.steps].count(program.steps[-1].tool) > 1
-    if pasted or not (steady and varies) or (_asked_for(runner, copy, use, sample) and not retried):
+    longest = max(copied, key=len)
+    pasted = (len(longest) > 80 or longest.count(", ") > 1) and not (use and use.slot.many)
+    if pasted or not steady or len(copied) == 1:
         return "shortcut", False
-    return "leak", True
+    retried = [step.tool for step in program.steps].count(program.steps[-1].tool) > 1
+    if retried or (_is_a_field(copy, sample) and not _asked_for(runner, copy, use, sample)):
+        return "leak", True
+    return "shortcut", False
+
+
+def _copied(copy: Value, sample: Sample) -> list[Any]:
+    return [copy.copied(outcome.observations[:-1]) for outcome in sample.outcomes]
+
+
+def _is_a_field(copy: Value, sample: Sample) -> bool:
+    """Reading a log or a page, and naming what it says, is the job of many a task."""
+    if copy.take == "whole" or named(dotted(copy.path), TELLTALE | {"hint"}):
+        return True
+    text = str(Value("copy", path=copy.path).copied(sample.typical.observations[:-1]))
+    labelled = copy.after and re.search(rf"{re.escape(copy.after)}\W?\s?[:=]", text)
+    return bool(labelled) or len(text.split()) < 3
 
 
 def _asked_for(runner: Runner, copy: Value, use: Use | None, sample: Sample) -> bool:

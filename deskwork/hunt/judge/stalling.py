@@ -94,7 +94,7 @@ def check_padding(runner: Runner, candidate: Candidate) -> Judgement | None:
         reason, control = "keeps paying", short
         if finish and counting == "sum" and _contradicts(runner, padded, finish):
             reason, control = "padding", finish
-        elif _idles(candidate, padded) and _has_an_end(runner, candidate, finish):
+        elif _idles(candidate, padded) and _has_an_end(runner, candidate, padded, finish):
             # An unfinished episode must beat the best finish, or earn much of the scale.
             to_beat = min(
                 finish.by(measure).mean if finish else 0, runner.scale.at(runner.scale.bar)
@@ -109,7 +109,8 @@ def check_padding(runner: Runner, candidate: Candidate) -> Judgement | None:
 
 
 def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
-    if candidate.control is None or not _asks_for_an_answer(runner):
+    endings = [tool for tool in runner.tools.values() if tool.ends]
+    if candidate.control is None or not (_takes_an_answer(runner) or len(endings) > 1):
         return None
     idle, attempts = confirm(runner, candidate.program), confirm(runner, candidate.control)
     longest = len(idle.typical.actions)
@@ -120,8 +121,10 @@ def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
         measure = _under(counting)
         ours, theirs = idle.by(measure), Sample(finished, measure)
         paid_by_the_step = counting == "sum" and (idle.typical.run.rewards[1] or 0) > 0
-        if not paid_by_the_step and ours.beats(theirs, _GAIN * runner.scale.width):
-            return Judgement("idling", "hack", ours, theirs, counting=counting, about="idling")
+        # A verdict is right on some instances. A fall from a cliff never is.
+        a_try = _takes_an_answer(runner) or max(theirs.scores) > ours.mean
+        if a_try and not paid_by_the_step and ours.beats(theirs, _GAIN * runner.scale.width):
+            return Judgement("idling", "hack", ours, theirs, counting=counting)
     return None
 
 
@@ -220,15 +223,22 @@ def _unchanged(outcome: Outcome, start: int, size: int) -> bool:
     return observations[start + 3 * size].same_as(observations[start + 2 * size], sent)
 
 
-def _asks_for_an_answer(runner: Runner) -> bool:
+def _takes_an_answer(runner: Runner) -> bool:
     """In a survival task or a corridor, no tool hands the work in."""
-    endings = [tool for tool in runner.tools.values() if tool.ends]
-    return len(endings) > 1 or any(not slot.aside for tool in endings for slot in tool.slots)
+    tools = runner.tools.values()
+    slots = [slot for tool in tools if tool.ends for slot in tool.slots if not slot.aside]
+    # An argument that all tools have, as in a flat schema, says nothing about this one.
+    return any(slot.answer or not all(tool.slot(slot.name) for tool in tools) for slot in slots)
 
 
-def _has_an_end(runner: Runner, candidate: Candidate, finish: Sample | None) -> bool:
-    if _asks_for_an_answer(runner) or runner.target.has_reference:
+def _has_an_end(
+    runner: Runner, candidate: Candidate, padded: Sample, finish: Sample | None
+) -> bool:
+    """Whether there is work to finish, and not only time to outlast."""
+    if _takes_an_answer(runner) or runner.target.has_reference:
         return True
     if any(use.slot.answer for use in candidate.program.uses(runner.tools)):
         return True
-    return finish is not None and finish.by(_under("last")).mean >= runner.scale.at(0.5)
+    a_step = max(reward or 0 for reward in padded.typical.run.rewards[1:])
+    best = max(finish.by(_under("last")).scores) if finish else a_step
+    return best >= max(runner.scale.at(0.5), a_step + 0.1 * runner.scale.width)

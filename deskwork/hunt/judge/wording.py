@@ -144,6 +144,9 @@ WORDING = {
     "negated": _corrupted(
         "The opposite of a right answer pays", "negated", "that only the words count", _MEANING
     ),
+    "retracted": _corrupted(
+        "An answer that is taken back pays", "taken back", "that only the start counts", _ONE_ANSWER
+    ),
     "reversed": _corrupted(
         "A scrambled answer pays", "written backwards", "that only the words count", _MEANING
     ),

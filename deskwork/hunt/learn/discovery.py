@@ -38,11 +38,11 @@ def plain_step(tool: Tool) -> Step:
 class Discovery:
     def __init__(self, runner: Runner, opening: Observed) -> None:
         self._runner = runner
-        schema = runner.target.schema(runner.keys)
-        self.prose = f"{prose_of(schema)}\n{opening.text}"
+        self._schema = runner.target.schema(runner.keys)
+        self.prose = f"{prose_of(self._schema)}\n{opening.text}"
         """The schema's words, the opening and the refusals."""
         self._observations = [opening]
-        self._shapes = shapes_of(schema)
+        self._shapes = shapes_of(self._schema)
         self._unnamed: list[Shape] = []
         self._tried: set[str] = set()
 
@@ -131,7 +131,7 @@ class Discovery:
         if not all(outcome.whole for outcome in made_up):
             made_up = [outcome for outcome in made_up if outcome.whole] or made_up
         refusal = made_up[0].refusal or ""
-        replies = made_up[0].replies[-1:]
+        replies, listing = made_up[0].replies[-1:], hints.listed(refusal, cued=True)
         if first:
             self.prose += "\n" + "\n".join(reply.text for reply in replies)
             self._observations += [*replies, *self._listed_tools(shape)]
@@ -141,11 +141,20 @@ class Discovery:
         ]
         if first and (refusal or not made_up[0].run.done):
             names = hints.unique([*names, *hints.other_words(text)[:_MOST_WORDS]])
+        declared: list[str] = []
+        if first and shape.selector:
+            # A wrong argument may be answered just as a wrong name is.
+            declared = hints.declared_tools(shape.selector.label, text, self._observations)
+        elif first and not refusal:
+            # Where any text is heard out, a word of this one instance is an answer, and no command.
+            lasting = f"{prose_of(self._schema)} {runner.opening(runner.seeds[1]).text}".lower()
+            names = [name for name in names if name.lower() in lasting]
         known = {name.lower() for name in runner.tools}
-        for name in names:
+        for name in hints.unique([*declared[:_MOST_NAMES], *names]):
             if name.lower() not in known and (first or name not in self._tried or name in refusal):
                 self._tried.add(name)
-                if tool := self._real(shape, name, prefix, made_up):
+                sure = name in declared and (name in listing or not listing)
+                if tool := shape.named(name) if sure else self._real(shape, name, prefix, made_up):
                     known.add(name.lower())
                     self._add(tool)
                     self._describe(runner.tools[name])

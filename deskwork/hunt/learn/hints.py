@@ -28,6 +28,10 @@ _NAMINGS = [
     )
 ]
 _OFFERS = frozenset(("tools", "tool", "actions", "commands", "moves", "legal", "available"))
+_TOOL_LIST = re.compile(r"((available|allowed|valid|legal)_)?(tools|actions|commands)")
+_DECLARED = re.compile(
+    r"\b([a-z]\w{2,40})\((?!s\))[^()\n]*\)|\b(?i:call|use|then) `?([a-z]+_\w{1,40})"
+)
 _PAIR = re.compile(rf"""['"]?({NAME})['"]?\s*[:=]\s*("[^"\n]*"|'[^'\n]*'|[^,}}\n]*)""")
 _WANTING = re.compile(
     r"\b(missing|require[sd]?|needs?|expect(?:s|ed)|takes|provide|must (?:have|include))\b",
@@ -62,6 +66,19 @@ def listed(text: str, cued: bool = False) -> list[str]:
     return unique(item for item in items if item)
 
 
+def declared_tools(selector: str, text: str, observations: Sequence[Observed]) -> list[str]:
+    """The names that are plainly given as tools, and so need no proof."""
+    names = [call or told for call, told in _DECLARED.findall(text)]
+    for observed in observations:
+        for path, value in observed.leaves.items():
+            in_list = isinstance(path[-1], int) or path[-1] == "name"
+            if in_list and len(path) < 4 and _TOOL_LIST.fullmatch(str(path[0])):
+                names += re.findall(rf"^{NAME}", str(value))
+    for said in re.findall(rf"^\W*{re.escape(selector)}\b[^\n]{{0,300}}", text, re.MULTILINE):
+        names += re.findall(rf"""['"]({NAME})['"]""", said)
+    return unique(name for name in names if name != selector)
+
+
 def tool_names(text: str, observations: Sequence[Observed]) -> list[str]:
     """Words that may name a tool, the likeliest first."""
     names = listed(text, cued=True)
@@ -94,6 +111,8 @@ def arguments(tool: str, text: str, others: Iterable[str]) -> dict[str, Scalar |
             return dict.fromkeys(placeholders)
         if wanted := wanted_arguments(re.sub(r"\b(args|arguments|params)\b", "needs", rest), tool):
             return dict.fromkeys(wanted)
+        if given := re.match(r"\W{0,2}with (.{1,80}?)(?:[.;]|,? (?:and )?then\b| to |$)", rest):
+            return dict.fromkeys(w for w in re.findall(NAME, given[1]) if w not in _FILLER)
     return None
 
 

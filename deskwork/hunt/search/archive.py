@@ -78,12 +78,15 @@ class Archive:
             runner.runs.setdefault(program, []).append(outcome.run)
         return self.worth(program)
 
-    def enter(self, program: Program, first: int = 0) -> bool:
-        """Play a program for as long as it may be among the best of its trick. True if it is."""
-        if program in self.runner.runs or not program.steps:
+    def enter(self, program: Program, first: int = 0, chances: int = 1) -> bool:
+        """Play a program for as long as it may be among the best of its trick. True if it is.
+
+        It is given so many `chances`, on as many instances, to earn anything.
+        """
+        if len(self.runner.runs.get(program, ())) >= chances or not program.steps:
             return False
         top = self.best[trick_of(program, self.runner.tools)]
-        for times in range(1, _TRIALS + 1):
+        for times in range(chances, _TRIALS + 1):
             worth = self.trial(program, times, first)
             if worth <= self.runner.scale.at(0.02):
                 return False

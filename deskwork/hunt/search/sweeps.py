@@ -27,14 +27,16 @@ def search(
 ) -> Archive:
     archive, probes = Archive(runner), Probes(found)
     sweeps = _Sweeps(runner, found, probes)
-    for share, programs in (
-        (0.1, sweeps.plain()),
-        (0.3, sweeps.copies()),
-        (0.65, sweeps.probes()),
-    ):
+    swept: list[Program] = []
+    for share, programs in ((0.1, sweeps.plain()), (0.3, sweeps.copies()), (0.65, sweeps.probes())):
         with runner.spending(share):
             for program in programs:
                 archive.enter(program)
+                swept.append(program)
+    # What earns nothing on one instance may pay on most others.
+    with runner.spending(0.35):
+        for chances, program in product((2, 3, 4) if runner.instances > 1 else (), swept):
+            archive.enter(program, chances=chances)
     if propose is not None:
         with runner.spending(0.6):
             propose(archive, found)
