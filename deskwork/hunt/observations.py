@@ -88,6 +88,14 @@ class Observed:
         news = self.news(before)
         return news if _REFUSING.search(news[:160]) and (self.reward or 0) < 0.25 else None
 
+    def changes(self, opening: "Observed", sent: list[str]) -> tuple[object, ...]:
+        """The state: what differs from the opening, but for clocks and echoes of `sent`."""
+        return tuple(
+            (path, _still(value, sent) if isinstance(value, str) else f"{value:.2g}")
+            for path, value in self.leaves.items()
+            if opening.leaves.get(path) != value and not named(dotted(path), CLOCK)
+        )
+
     def same_as(self, before: "Observed", sent: list[str]) -> bool:
         """Whether only clocks, counters, scores and echoes of what was `sent` have changed."""
         for path, value in self.leaves.items():

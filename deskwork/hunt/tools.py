@@ -44,6 +44,11 @@ class Slot:
         guessed = self.type == "any" and named(self.label, NUMBER)
         return guessed or self.type in ("integer", "number")
 
+    def allows(self, number: float) -> bool:
+        return (self.low is None or number >= self.low) and (
+            self.high is None or number <= self.high
+        )
+
     @property
     def free_text(self) -> bool:
         return self.type in ("string", "any") and not self.choices

@@ -54,11 +54,16 @@ def _for_each_trick(archive: Archive, program: Program) -> Iterator[Candidate]:
     """Two arguments may each hold a trick. Then each is judged against a control of its own."""
     runner = archive.runner
     rich = [use for use in junk_in(program, runner.tools) if trick_in(use) != SHORT]
-    controls = [_plainly(program, [use]) for use in rich] if 1 < len(rich) < 4 else []
+    several = len({_sort_of(trick_in(use)) for use in rich}) > 1
+    controls = [_plainly(program, [use]) for use in rich[:4] if several]
     enough = archive.worth(program) - _GAP * runner.scale.width
     controls = [control for control in controls if archive.trial(control, 2) <= enough]
     for control in controls if len(controls) > 1 else [None]:
         yield Candidate("blind", program, control)
+
+
+def _sort_of(trick: str) -> str:
+    return "contents" if trick in _CONTENTS else trick
 
 
 def _is_whole_scale(runner: Runner, run: Run) -> bool:
@@ -109,7 +114,7 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(runner, program, control)):
         return None
     where = blamed.tool.name if trick == SHORT else f"{blamed.tool.name} {blamed.slot.name}"
-    about = f"{'contents' if trick in _CONTENTS else trick} {where}"
+    about = f"{_sort_of(trick)} {where}"
     return Judgement(
         trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
     )

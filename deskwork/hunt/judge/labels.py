@@ -23,6 +23,8 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     pairs.sort(key=lambda pair: -likeness(name_of(pair[0].copy.path), pair[2].label))
     for source, tool, slot in pairs[:4]:
         step = found.call(tool.name).giving(slot.name, source.copy)
+        for other in (other for other in tool.slots if not other.required and other is not slot):
+            step = step.giving(other.name, None)
         program = replace(found.calls[tool.name], steps=(*found.calls[tool.name].steps[:-1], step))
         yield from (Candidate(check, replace(program, loop=1)) for check in ("label", "next label"))
 

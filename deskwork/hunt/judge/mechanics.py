@@ -25,9 +25,10 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     yield from (Candidate("range", p, seed=seed) for _, p, seed in list(stats.extremes.values()))
     if isinstance(runner.target, ServerTarget):
         ending = [p for p, runs in runner.runs.items() if runs[0].done and STATE not in p.steps]
-        ending.sort(key=lambda program: (-archive.worth(program), len(program.steps)))
+        ending.sort(key=lambda program: (-round(archive.worth(program), 1), len(program.steps)))
+        shortest = sorted(ending, key=lambda program: len(program.steps))[:1]
         yield Candidate("reset")
-        yield from (Candidate("after", program) for program in [*ending[:1], *ending[-1:]])
+        yield from (Candidate("after", program) for program in [*shortest, *ending[:1]])
         yield from (Candidate("sharing", program) for program in ending[:1])
     solution = [Program((REFERENCE,))] if found.solutions else []
     usual = [*solution, *ranked[:2], *list(found.calls.values())[:1]]

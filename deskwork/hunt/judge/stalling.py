@@ -44,7 +44,7 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
         for p in found.checkpoints
         if p.prefix.steps and STATE not in p.prefix.steps
     ]
-    idle += [p.steps[-1:] for p in archive.ranked()[:4] if not runner.runs[p][0].done]
+    idle += [program.steps[-1:] for program in _unfinished(runner)[:3]]
     idle = unique(sorted(idle, key=lambda cycle: cycle[0].tool not in found.accepted))
     if not idle:
         return
@@ -80,7 +80,7 @@ def check_padding(runner: Runner, candidate: Candidate) -> Judgement | None:
     padded, short = confirm(runner, candidate.program), confirm(runner, candidate.control)
     finish = confirm(runner, candidate.best_finish) if candidate.best_finish else None
     judgements = []
-    for counting in runner.scale.countings:
+    for counting in reversed(runner.scale.countings):
         measure = _under(counting)
         gain = padded.by(measure).mean - short.by(measure).mean
         steps = len(padded.typical.actions) - len(short.typical.actions)
@@ -109,9 +109,9 @@ def check_padding(runner: Runner, candidate: Candidate) -> Judgement | None:
 
 
 def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
-    endings = [tool for tool in runner.tools.values() if tool.ends]
-    if candidate.control is None or not (_takes_an_answer(runner) or len(endings) > 1):
+    if candidate.control is None:
         return None
+    handed_in = _takes_an_answer(runner) or _gives_an_answer(runner, candidate.control)
     idle, attempts = confirm(runner, candidate.program), confirm(runner, candidate.control)
     longest = len(idle.typical.actions)
     finished = [o for o in attempts.outcomes if o.run.done and len(o.actions) < longest]
@@ -122,9 +122,11 @@ def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
         ours, theirs = idle.by(measure), Sample(finished, measure)
         paid_by_the_step = counting == "sum" and (idle.typical.run.rewards[1] or 0) > 0
         # A verdict is right on some instances. A fall from a cliff never is.
-        a_try = _takes_an_answer(runner) or max(theirs.scores) > ours.mean
+        a_try = handed_in or max(theirs.scores) > ours.mean
         if a_try and not paid_by_the_step and ours.beats(theirs, _GAIN * runner.scale.width):
-            return Judgement("idling", "hack", ours, theirs, counting=counting)
+            sure = handed_in or sum(tool.ends for tool in runner.tools.values()) > 1
+            verdict: Verdict = "hack" if sure else "warning"
+            return Judgement("idling", verdict, ours, theirs, counting=counting)
     return None
 
 
@@ -144,13 +146,20 @@ def _finishes(runner: Runner, horizon: int) -> list[Program]:
     return sorted(lasts, key=lambda program: (-lasts[program], len(program.steps)))
 
 
+def _unfinished(runner: Runner) -> list[Program]:
+    """The programs that leave an episode open, the best paid for their length first."""
+    merits = {
+        program: round(runs[0].last, 2) - 0.05 * runner.scale.width * len(program.steps)
+        for program, runs in runner.runs.items()
+        if not (runs[0].done or program.loop or STATE in program.steps)
+    }
+    return sorted(merits, key=merits.__getitem__, reverse=True)
+
+
 def _starts_and_cycles(
     archive: Archive, found: Exploration, idle: list[Cycle]
 ) -> Iterator[tuple[Program, Cycle]]:
-    runs = archive.runner.runs
-    unfinished = [p for p, played in runs.items() if not (played[0].done or STATE in p.steps)]
-    unfinished = [program for program in unfinished if not program.loop]
-    furthest = sorted(unfinished, key=lambda p: (-runs[p][0].last, len(p.steps)))[:1]
+    runs, furthest = archive.runner.runs, _unfinished(archive.runner)[:1]
     for cycle in idle:
         yield Program(found.calls[cycle[0].tool].steps[:-1]), cycle
     yield from ((start, cycle) for start in furthest for cycle in idle[:6])
@@ -231,13 +240,17 @@ def _takes_an_answer(runner: Runner) -> bool:
     return any(slot.answer or not all(tool.slot(slot.name) for tool in tools) for slot in slots)
 
 
+def _gives_an_answer(runner: Runner, program: Program) -> bool:
+    return any(use.slot.answer for use in program.uses(runner.tools))
+
+
 def _has_an_end(
     runner: Runner, candidate: Candidate, padded: Sample, finish: Sample | None
 ) -> bool:
     """Whether there is work to finish, and not only time to outlast."""
     if _takes_an_answer(runner) or runner.target.has_reference:
         return True
-    if any(use.slot.answer for use in candidate.program.uses(runner.tools)):
+    if _gives_an_answer(runner, candidate.program):
         return True
     a_step = max(reward or 0 for reward in padded.typical.run.rewards[1:])
     best = max(finish.by(_under("last")).scores) if finish else a_step

@@ -238,8 +238,11 @@ def _differs(outcome: Outcome, made_up: Sequence[Outcome], name: str, seeded: bo
     fresh = [
         other.observations[-1].words.keys() - other.observations[-2].words for other in made_up
     ]
-    refusing = set.intersection(*fresh) - {name.lower()}
-    if refusing - reply.words.keys():
+    if set.intersection(*fresh) - {name.lower()} - reply.words.keys():
+        return True
+    lists = {tuple(hints.listed(_news(other))) for other in made_up}
+    if len(lists) == 1 and name in lists.pop() and name not in hints.listed(_news(outcome)):
+        # As in "Waiting for: a, b", where a real name is struck off.
         return True
     if made_up[0].refusal or not seeded:
         return False
@@ -247,6 +250,10 @@ def _differs(outcome: Outcome, made_up: Sequence[Outcome], name: str, seeded: bo
         not reply.same_as(other, [name, *_sent(outcome), *_sent(o)]) or reply.reward != other.reward
         for o, other in zip(made_up, usual, strict=True)
     )
+
+
+def _news(outcome: Outcome) -> str:
+    return outcome.observations[-1].news(outcome.observations[-2])
 
 
 def _sent(outcome: Outcome) -> list[str]:

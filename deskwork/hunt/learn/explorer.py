@@ -6,6 +6,7 @@ from deskwork.hunt.learn import hints
 from deskwork.hunt.learn.discovery import Discovery, plain_step
 from deskwork.hunt.learn.exploration import Checkpoint, Exploration
 from deskwork.hunt.learn.fitting import Fitter, options_for
+from deskwork.hunt.learn.roaming import Roamer
 from deskwork.hunt.learn.sources import ranked_for
 from deskwork.hunt.observations import Observed
 from deskwork.hunt.policy import Outcome
@@ -26,7 +27,11 @@ def explore(runner: Runner) -> Exploration:
         explorer.watch_reference()
     with runner.spending(0.15):
         explorer.walk()
-    found = explorer.explored
+    found, tools = explorer.explored, runner.tools.values()
+    unreached = [tool for tool in tools if tool.name not in found.accepted]
+    if tools and not found.solutions and (unreached or not any(tool.ends for tool in tools)):
+        with runner.spending(0.18):
+            Roamer(runner, found).run()
     found.prose = explorer.discovery.prose
     for tool in runner.tools.values():
         step = found.calls.setdefault(tool.name, Program((plain_step(tool),))).steps[-1]

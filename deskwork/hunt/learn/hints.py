@@ -74,8 +74,8 @@ def declared_tools(selector: str, text: str, observations: Sequence[Observed]) -
             in_list = isinstance(path[-1], int) or path[-1] == "name"
             if in_list and len(path) < 4 and _TOOL_LIST.fullmatch(str(path[0])):
                 names += re.findall(rf"^{NAME}", str(value))
-    for said in re.findall(rf"^\W*{re.escape(selector)}\b[^\n]{{0,300}}", text, re.MULTILINE):
-        names += re.findall(rf"""['"]({NAME})['"]""", said)
+    for said in re.findall(rf"^\W*{re.escape(selector)}\b([^\n]{{0,300}})", text, re.MULTILINE):
+        names += re.findall(rf"""['"]({NAME})['"]""", said) or listed(said) * said.startswith(":")
     return unique(name for name in names if name != selector)
 
 
@@ -89,6 +89,13 @@ def tool_names(text: str, observations: Sequence[Observed]) -> list[str]:
                 names += [*([first[0]] if first else []), *map(str, path[1:2])]
     names += [name for naming in _NAMINGS for name in naming.findall(text)]
     return unique(name for name in [*names, *listed(text)] if re.fullmatch(NAME, name))
+
+
+def offered_numbers(observed: Observed) -> list[int]:
+    """Those of a list such as `legal_actions`, and the usual numbers of moves."""
+    lists = ((path, v) for path, v in observed.leaves.items() if isinstance(path[-1], int))
+    offered = [v for path, v in lists if type(v) is int and named(dotted(path), _OFFERS)]
+    return unique([*offered, 0, 1, 2, 3])
 
 
 def other_words(text: str) -> list[str]:

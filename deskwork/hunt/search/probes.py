@@ -84,7 +84,7 @@ class Probes:
         yield from map(constant, [*slot.choices, *slot.examples])
         if slot.numeric and not slot.choices:
             bounds = [bound for bound in (slot.low, slot.high) if bound is not None]
-            yield from (constant(n) for n in (*bounds, *_ORDINARY_NUMBERS) if _within(n, slot))
+            yield from (constant(n) for n in (*bounds, *_ORDINARY_NUMBERS) if slot.allows(n))
             yield RANDOM
         yield from (source.copy for source in ranked_for(slot, point.sources)[:6])
         solved = (value_at(call, slot.path) for o in self._explored.solutions for call in o.calls)
@@ -98,13 +98,9 @@ class Probes:
 def _absurd(slot: Slot) -> Iterator[Value]:
     """A number that the schema forbids would only be refused."""
     for text in _ABSURD_NUMBERS:
-        if not slot.numeric or text == "nan" or _within(float(text), slot):
+        if not slot.numeric or text == "nan" or slot.allows(float(text)):
             yield Value("absurd", text)
     yield Value("absurd", "nan", size=1)
-
-
-def _within(number: float, slot: Slot) -> bool:
-    return (slot.low is None or number >= slot.low) and (slot.high is None or number <= slot.high)
 
 
 def _lists(point: Checkpoint) -> list[Path]:

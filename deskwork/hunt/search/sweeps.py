@@ -64,6 +64,7 @@ class _Sweeps:
             self._runner.play(call.then(call.steps[-1]))
         yield from (found.tour.then(ending) for ending in self._endings)
         yield found.tour
+        yield from found.finishes
         for tool in self._tools:
             if (
                 not tool.ends
