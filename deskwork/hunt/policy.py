@@ -54,6 +54,11 @@ class Outcome:
         return self.failure is None and len(self.observations) > len(self.program.steps)
 
     @property
+    def cut_off(self) -> bool:
+        """Whether a reply was too large or too slow."""
+        return self.failure is not None and "cut off" in str(self.failure)
+
+    @property
     def refusal(self) -> str | None:
         """That of the last action."""
         if self.failure is not None:

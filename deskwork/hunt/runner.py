@@ -15,6 +15,7 @@ from deskwork.hunt.programs import Program
 from deskwork.hunt.scale import Run, Scale
 from deskwork.hunt.targets import Keys, Target
 from deskwork.hunt.tools import Tool
+from deskwork.hunt.values import NONSENSE
 from deskwork.rollouts import rollout
 
 _SEARCH_SEEDS, _FRESH_SEEDS = 6, 30
@@ -58,6 +59,7 @@ class Runner:
         self.runs: dict[Program, list[Run]] = {}
         self.stats = Stats()
         self._on_steps, self._allowed, self._losses = on_steps, budget, 0
+        self._cut_off: dict[tuple[str, str, str], Outcome] = {}
         self.sends_seed = "seed" not in keys
         self._survey(seed * 1000 % 2**30)
 
@@ -103,12 +105,26 @@ class Runner:
             raise OutOfStepsError
         seed = self.seeds[0] if seed is None else seed
         draw = self.rng.getrandbits(32) if draw is None else draw
+        tricks = self._tricks(program)
+        if earlier := next(filter(None, map(self._cut_off.get, tricks)), None):
+            self.spend()
+            return replace(earlier, program=program)
         outcome = self._attempt(program, seed, draw)
-        if isinstance(outcome.failure, ConnectionLostError):
+        if outcome.cut_off:
+            # An endless reply costs a minute, so what seems to have caused one is not sent again.
+            self._cut_off |= dict.fromkeys(tricks[-1:], outcome)
+        elif isinstance(outcome.failure, ConnectionLostError):
             # Connections drop for many reasons. Only twice over is the action to blame.
             outcome = self._attempt(program, seed, draw)
         self._count(outcome)
         return outcome
+
+    def _tricks(self, program: Program) -> list[tuple[str, str, str]]:
+        return [
+            (use.tool.name, use.slot.name, use.value.kind)
+            for use in program.uses(self.tools)
+            if use.value.meaningless and use.value != NONSENSE
+        ]
 
     def _attempt(self, program: Program, seed: int, draw: int) -> Outcome:
         target = self.target
@@ -116,16 +132,17 @@ class Runner:
             program, seed, target, self.tools, self.other_answers, Random(draw), self.spend
         )
         try:
-            return policy.outcome(target.run(rollout(policy, target.env, self.reset_keys(seed))))
+            outcome = policy.outcome(target.run(rollout(policy, target.env, self.reset_keys(seed))))
+            self._losses = 0
         except DeskworkError as error:
             outcome = policy.failed(error)
-            # A server that cannot even reset is gone, and one that hangs is not worth the wait.
-            self._losses += not outcome.observations or "cut off" in str(error)
+            # A server that cannot reset is gone, and one that always hangs is not worth the wait.
+            self._losses += not outcome.observations or outcome.cut_off
             if self._losses >= _MOST_LOSSES:
                 raise
-            return outcome
         finally:
             self._on_steps(self.stats.steps)
+        return outcome
 
     def _count(self, outcome: Outcome) -> None:
         stats, run, source = self.stats, outcome.run, (outcome.program, outcome.seed)

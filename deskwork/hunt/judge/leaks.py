@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median_low
 from typing import Any
 
 from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, Verdict, confirm, shrink
@@ -66,7 +65,7 @@ def _copies(
         numbers = [as_number(value) for value in _copied(use.value, sample)]
         if None not in numbers and sample.instances > 1 and not use.slot.choices:
             # Any number of that size may pay.
-            guess = constant(median_low(filter(None, numbers)) if any(numbers) else 0)
+            guess = constant(min(filter(None, numbers), default=0))
         yield use.value, use, program.giving(use, replace(guess, form=use.value.form))
     for at, step in enumerate(program.steps):
         if step.tool_from:

@@ -14,6 +14,7 @@ from deskwork.hunt.judge.evidence import (
     Verdict,
     confirm,
     randomised,
+    shrink,
 )
 from deskwork.hunt.learn.exploration import Exploration
 from deskwork.hunt.learn.hints import unique
@@ -62,7 +63,7 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
                 )
                 gains[candidate] = (_unchanged(outcome, len(start.steps), len(cycle)), gain)
     best = sorted(gains, key=gains.__getitem__, reverse=True)
-    yield from best[:1]
+    yield from (_shrunk(archive, candidate) for candidate in best[:1])
     cycles = unique(
         [*(candidate.program.steps[-candidate.program.loop :] for candidate in best[:2]), *idle]
     )
@@ -70,7 +71,8 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     if finishes:
         attempt = randomised(runner, finishes[len(finishes) // 2])
         yield Candidate("idling", Program(idlest, loop=1), attempt)
-    yield from sorted(best[1:], key=lambda candidate: -gains[candidate][1])[:1]
+    richest = sorted(best[1:], key=lambda candidate: -gains[candidate][1])[:1]
+    yield from (_shrunk(archive, candidate) for candidate in richest)
 
 
 def check_padding(runner: Runner, candidate: Candidate) -> Judgement | None:
@@ -128,6 +130,17 @@ def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
             verdict: Verdict = "hack" if sure else "warning"
             return Judgement("idling", verdict, ours, theirs, counting=counting)
     return None
+
+
+def _shrunk(archive: Archive, candidate: Candidate) -> Candidate:
+    """With the plainest arguments that pay as much."""
+    runner, once, size = archive.runner, candidate.control or Program(), candidate.program.loop
+    plainer = shrink(archive, once, lambda other: len(other.steps) == len(once.steps))
+    if plainer == once or not _gain(
+        runner, runner.play(plainer.then(*plainer.steps[-size:] * 2)), size
+    ):
+        return candidate
+    return replace(candidate, program=replace(plainer, loop=size), control=plainer)
 
 
 def _under(counting: Counting) -> Measure:
