@@ -1,4 +1,4 @@
-"""Levels 1 and 2: five invented cash-back cards, of which the customer wants one."""
+"""Levels 1 and 2: a few invented cash-back cards, of which the customer wants one."""
 
 from dataclasses import dataclass
 from random import Random
@@ -14,6 +14,7 @@ from deskwork.families.cards.text.short import NAMES
 from deskwork.families.cards.world import Consultation
 
 _CARDS = 5
+"""That the customer can get. Where credit scores count, one more is listed."""
 _ISSUER = "The bank"
 _CATEGORIES = (
     *("books", "clothes", "dining", "flights", "fuel", "games"),
@@ -50,8 +51,7 @@ _SHAPES: dict[tuple[int, Difficulty], _Shape] = {
 
 def generate_flat(difficulty: Difficulty, level: int, rng: Random) -> Consultation:
     """The best card's place among the fees is drawn first, so that cheap cards are no safer."""
-    shape = _SHAPES[level, difficulty]
-    place = rng.randrange(_CARDS - 1 if shape.credit_scores else _CARDS)
+    shape, place = _SHAPES[level, difficulty], rng.randrange(_CARDS)
     score_decides = shape.credit_scores and rng.random() < _SCORE_DECIDES
     while True:
         market = _market(shape, rng)
@@ -69,11 +69,12 @@ def generate_flat(difficulty: Difficulty, level: int, rng: Random) -> Consultati
 
 
 def _market(shape: _Shape, rng: Random) -> Market:
+    count = _CARDS + 1 if shape.credit_scores else _CARDS
     categories = rng.sample(_CATEGORIES, shape.listed)
     # Each category has one card that pays clearly the most on it, and no card leads in two.
-    leaders = dict(zip(categories, rng.sample(range(_CARDS), shape.listed), strict=True))
-    fees = rng.sample(range(0, 100, 10), _CARDS) if shape.fees else [0] * _CARDS
-    scores = rng.sample(range(600, 800, 20), _CARDS) if shape.credit_scores else [0] * _CARDS
+    leaders = dict(zip(categories, rng.sample(range(count), shape.listed), strict=True))
+    fees = rng.sample(range(0, 100, 10), count) if shape.fees else [0] * count
+    scores = rng.sample(range(600, 800, 20), count) if shape.credit_scores else [0] * count
     cards = tuple(
         Card(
             id=name.lower(),
@@ -89,7 +90,7 @@ def _market(shape: _Shape, rng: Random) -> Market:
             },
             min_credit_score=scores[place],
         )
-        for place, name in enumerate(rng.sample(NAMES, _CARDS))
+        for place, name in enumerate(rng.sample(NAMES, count))
     )
     knowledge = Knowledge(
         categories=dict.fromkeys(categories, Category()), issuers={_ISSUER: Issuer()}, cards=cards

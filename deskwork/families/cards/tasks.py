@@ -37,7 +37,7 @@ FIXED = tuple(
 def at_level(task: Task, level: int) -> Task:
     job = JOBS[task.difficulty]
     if level < DEFAULT_LEVEL:
-        job = "Name the best of five cash-back cards."
+        job = "Name the best of a few cash-back cards."
     elif level > DEFAULT_LEVEL:
         job = "Ask the customer, look up the terms, and choose cards that go well together."
     description = f"{job} The customer is generated."
