@@ -65,7 +65,7 @@ class Cards(Family[Consultation, CardsAction]):
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Consultation:
         if task.level < DEFAULT_LEVEL:
-            return generate_flat(task.difficulty, task.level, rng)
+            return _flat(task.difficulty, task.level, rng.getstate())
         library = library_of(data)
         if not task.fixed:
             return _generated(library, task.difficulty, task.level, rng.getrandbits(128))
@@ -130,6 +130,13 @@ def _generated(library: Library, difficulty: Difficulty, level: int, seed: int) 
     if level > DEFAULT_LEVEL:
         return generate_interview(library.knowledge, difficulty, level, Random(seed))
     return generate(library.knowledge, difficulty, Random(seed))
+
+
+@lru_cache(maxsize=256)
+def _flat(difficulty: Difficulty, level: int, state: tuple[Any, ...]) -> Consultation:
+    rng = Random(0)
+    rng.setstate(state)
+    return generate_flat(difficulty, level, rng)
 
 
 @lru_cache(maxsize=256)
