@@ -112,7 +112,7 @@ class Interrupted(Workers):
 
 def test_an_interrupted_import_goes_on_and_gives_the_same_bytes(write, tmp_path, monkeypatch):
     monkeypatch.setattr(first_pass, "CHECKPOINT_EVERY", 8)
-    sources = (write(RECORDS[:10], "a.jsonl"), write(["{", *RECORDS[10:]], "b.jsonl"))
+    sources = (write(RECORDS[:10], "a.jsonl"), write(['{"id":', *RECORDS[10:]], "b.jsonl"))
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     whole.mkdir()
     broken.mkdir()

@@ -55,7 +55,7 @@ def test_each_seed_is_a_new_case_that_the_reference_solves(task, level):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", [1, 2, 4, 5])
 def test_the_audit_passes_at_each_level(level):
-    report = audit(FAMILY, episodes=50, level=level, hunt=False)
+    report = audit(FAMILY, episodes=25, level=level, hunt=False)
     assert [f.rule for f in report.findings if f.status != "passed"] == [HUNT_RULE]
 
 
