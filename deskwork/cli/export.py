@@ -1,9 +1,10 @@
 """`deskwork export`: data sets for training."""
 
 import asyncio
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -12,11 +13,13 @@ from deskwork.cli.main import new_app
 from deskwork.cli.output import FamilyFlag, JsonFlag, print_json, print_table
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.score import SUCCESS
+from deskwork.launcher import Launcher
 from deskwork.packs.progress import note
 from deskwork.packs.workers import ProcessWorkers
 
 if TYPE_CHECKING:
     from deskwork.datasets.writer import Export
+    from deskwork.rollouts.instances import Instance
 
 app = new_app(help="Write data sets for training.", no_args_is_help=True)
 
@@ -40,6 +43,7 @@ def sft(
     split: _Splits = None,
     seed: flags.SeedFlag = 0,
     level: flags.LevelFlag = None,
+    instances: flags.InstancesFlag = None,
     data: flags.DataFlag = None,
     include_fixed: flags.FixedFlag = False,
     file_format: Annotated[
@@ -67,6 +71,8 @@ def sft(
 
     if sources and ray:
         raise typer.BadParameter("--from reads in one process, so it takes no --ray.")
+    if sources and instances:
+        raise typer.BadParameter("Give either --from or --instances.")
     launcher, sizes = flags.launcher_of(context, family), split_sizes(episodes, split)
     folder = None if stats_only else out or Path("datasets", "sft")
     named = task or ["all"]
@@ -78,6 +84,9 @@ def sft(
             shown = demonstrations.stored_demonstrations(
                 stored, launcher, named, list(sizes), data, min_score, include_fixed, level
             )
+        elif instances:
+            listed = _learnable(instances, launcher, context.params)
+            shown = demonstrations.demonstrations_of(listed, len(listed), launcher, workers)
         else:
             tasks = select_tasks(
                 named, launcher, data, training=True, include_fixed=include_fixed, level=level
@@ -97,6 +106,7 @@ def grpo(
     split: _Splits = None,
     seed: flags.SeedFlag = 0,
     level: flags.LevelFlag = None,
+    instances: flags.InstancesFlag = None,
     data: flags.DataFlag = None,
     include_fixed: flags.FixedFlag = False,
     num_candidates: Annotated[int, typer.Option(min=2, help="Replies in each group.")] = 4,
@@ -122,9 +132,9 @@ def grpo(
     as_json: JsonFlag = False,
 ) -> None:
     """Write groups of scored candidates. Run again, it goes on where it stopped."""
-    from deskwork.datasets.grpo import export_grpo
+    from deskwork.datasets.grpo import export_grpo, split_plans
     from deskwork.datasets.rows import split_sizes
-    from deskwork.evaluation import select_tasks
+    from deskwork.evaluation import Plan, select_tasks
 
     if mock and model:
         raise typer.BadParameter("Give either --mock or --model.")
@@ -133,19 +143,19 @@ def grpo(
         None if mock else flags.chat_agent(model, base_url, max_tokens, timeout, param, **options)
     )
     launcher = flags.launcher_of(context, family)
-    tasks = select_tasks(
-        task or "all", launcher, data, training=True, include_fixed=include_fixed, level=level
-    )
+    if instances:
+        plans = [Plan.of_instances(_learnable(instances, launcher, context.params), launcher)]
+    else:
+        tasks = select_tasks(
+            task or "all", launcher, data, training=True, include_fixed=include_fixed, level=level
+        )
+        plans = split_plans(tasks, split_sizes(episodes, split), launcher, data=data, seed=seed)
     folder = None if stats_only else out or Path("datasets", "grpo")
     with flags.cluster_at(ray) as workers:
         exporting = export_grpo(
             agent,
-            tasks,
-            split_sizes(episodes, split),
-            launcher,
+            plans,
             folder,
-            data=data,
-            seed=seed,
             candidates=num_candidates,
             per_task=file_format == "separate",
             replace=replace,
@@ -154,6 +164,16 @@ def grpo(
         )
         export = asyncio.run(exporting)
     _report(export, folder, as_json)
+
+
+def _learnable(profile: str, launcher: Launcher, given: Mapping[str, Any]) -> list["Instance"]:
+    from deskwork.evaluation import select_tasks
+    from deskwork.evaluation.learnable import read_instances
+
+    if given["split"] not in (None, "train"):
+        raise typer.BadParameter("A profile's instances are all of train.", param_hint="--split")
+    named = select_tasks(given["task"], launcher, given["data"]) if given["task"] else []
+    return read_instances(profile, launcher, [task.id for task in named], given["level"])
 
 
 def _report(export: "Export", folder: Path | None, as_json: bool) -> None:

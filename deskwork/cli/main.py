@@ -15,6 +15,8 @@ COMMANDS = {
     "hunt": ("hunt", "Search any environment for reward hacks."),
     "new": ("new", "Start a family of your own."),
     "eval": ("evaluate", "Score a model."),
+    "profile": ("profile", "Find the levels and instances that a model can learn from."),
+    "compare": ("compare", "Say how much better one run is than another."),
     "replay": ("replay", "Score stored episodes again, and report any difference."),
     "data": ("app", "Download, import, list and move data packs."),
     "export": ("app", "Write data sets for training."),

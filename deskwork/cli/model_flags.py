@@ -36,6 +36,9 @@ EpisodesFlag = Annotated[int, _flag(_TASKS, "Distinct instances of each generate
 SplitFlag = Annotated[Split, _flag(_TASKS, "Splits hold disjoint instances.")]
 SeedFlag = Annotated[int, _flag(_TASKS, "The first seed.", min=0)]
 LevelFlag = Annotated[str | None, _flag(_TASKS, "1 to 5, or a range such as 1-3. Default: 3.")]
+InstancesFlag = Annotated[
+    str | None, _flag(_TASKS, "A profile's folder: take its learnable instances.", metavar="DIR")
+]
 DataFlag = Annotated[str | None, _flag(_TASKS, "An imported data pack.")]
 EnvUrlFlag = Annotated[str | None, _flag(_TASKS, "A server to play on. Default: play in process.")]
 FixedFlag = Annotated[bool, _flag(_TASKS, "Also take the fixed tasks.", "--include-fixed")]

@@ -60,9 +60,17 @@ def reference_demonstrations(
             sizes[split],
         )
     )
-    most = ceil(sum(1 if task.fixed else sum(sizes.values()) for task in tasks) / _BATCH)
+    most = sum(1 if task.fixed else sum(sizes.values()) for task in tasks)
+    return demonstrations_of(instances, most, launcher, workers)
+
+
+def demonstrations_of(
+    instances: Iterable[Instance], most: int, launcher: Launcher, workers: Workers | None = None
+) -> Iterator[Demonstration | LeftOut]:
+    """`most` bounds their number, for the progress bar."""
+    work = partial(_demonstrate_all, launcher)
     played = (workers or Workers()).map(
-        partial(_demonstrate_all, launcher), batches(instances, _BATCH), "Batches", most
+        work, batches(instances, _BATCH), "Batches", ceil(most / _BATCH)
     )
     return chain.from_iterable(played)
 

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from deskwork.core import Split, Task, Workers
 from deskwork.datasets.candidates import CandidatePlayer
@@ -12,6 +13,7 @@ from deskwork.datasets.writer import Export, Writer, writing
 from deskwork.evaluation.concurrency import play_all
 from deskwork.evaluation.folder import RunFolder
 from deskwork.evaluation.plan import Plan
+from deskwork.evaluation.profile import has_spread
 from deskwork.evaluation.results import EpisodeResult
 from deskwork.evaluation.run import describe, run_folder
 from deskwork.evaluation.summary import by_instance
@@ -21,15 +23,24 @@ from deskwork.rollouts.policies import Agent
 _SAMPLED = ".sampled"
 
 
+def split_plans(
+    tasks: Sequence[Task], sizes: Mapping[Split, int], launcher: Launcher, **keys: Any
+) -> list[Plan]:
+    """A fixed task is one instance in every split, so only the first has it."""
+    generated, first = [task for task in tasks if not task.fixed], next(iter(sizes))
+    return [
+        Plan.of(
+            tasks if split == first else generated, size, split=split, launcher=launcher, **keys
+        )
+        for split, size in sizes.items()
+    ]
+
+
 async def export_grpo(
     agent: Agent | None,
-    tasks: Sequence[Task],
-    sizes: Mapping[Split, int],
-    launcher: Launcher,
+    plans: Sequence[Plan],
     out: Path | None,
     *,
-    data: str | None = None,
-    seed: int = 0,
     candidates: int = 4,
     per_task: bool = False,
     replace: bool = False,
@@ -40,27 +51,23 @@ async def export_grpo(
 
     Candidates wait in `out` until every group is whole, so a run that stops pays for none twice.
     """
+    launcher, data = plans[0].launcher, plans[0].data
     source = {"policy": "mock"} if agent is None else describe(agent, None)
     settings = {**source, "data": data, "num_candidates": candidates}
     metadata = {"kind": "grpo", "mock": agent is None, **settings}
     player = CandidatePlayer(launcher, agent, group_size=candidates)
     with writing(out, metadata, per_task, replace) as writer:
-        for split, size in sizes.items():
-            wanted = [task for task in tasks if not task.fixed or split == next(iter(sizes))]
-            plan = Plan.of(
-                wanted,
-                size,
-                split=split,
-                data=data,
-                repeats=candidates,
-                seed=seed,
-                launcher=launcher,
-            )
+        for plan in plans:
             writer.export.notes += plan.notes
-            with run_folder(out and out / _SAMPLED / split, settings) as folder:
-                pending = folder.pending(plan.episodes, launcher)
-                await play_all(player, pending, folder.keep, concurrency, workers, split)
-                for group in by_instance(plan.episodes).values():
+            planned = [
+                episode.model_copy(update={"repeat": repeat})
+                for episode in plan.episodes
+                for repeat in range(candidates)
+            ]
+            with run_folder(out and out / _SAMPLED / plan.split, settings) as folder:
+                pending = folder.pending(planned, launcher)
+                await play_all(player, pending, folder.keep, concurrency, workers, plan.split)
+                for group in by_instance(planned).values():
                     _write_group(writer, folder, group)
     if out is not None and not writer.export.failed:
         shutil.rmtree(out / _SAMPLED)
@@ -84,5 +91,5 @@ def _write_group(writer: Writer, folder: RunFolder, planned: Sequence[EpisodeRes
         **columns_of(group[0]),
         "mock": writer.export.metadata["mock"],
     }
-    writer.export.without_spread += len(set(scores)) == 1
+    writer.export.without_spread += not has_spread(scores)
     writer.write(sample, prompt, max(responses, key=len), fmean(scores))

@@ -1,7 +1,7 @@
 """What a run will play."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from deskwork.core import ResetKeys, Split, Task
@@ -74,3 +74,16 @@ class Plan:
                 for repeat in range(repeats)
             ]
         return cls(launcher, planned, split, data, notes)
+
+    @classmethod
+    def of_instances(cls, instances: Sequence[Instance], launcher: Launcher) -> Self:
+        """Of one split and data."""
+        planned = [EpisodeResult.unplayed(each, each.setup(launcher).task) for each in instances]
+        return cls(launcher, planned, instances[0].split, instances[0].data)
+
+    @classmethod
+    def joined(cls, plans: Sequence[Self]) -> Self:
+        """Of plans on one split and data, with each episode once."""
+        episodes = {episode.key: episode for plan in plans for episode in plan.episodes}
+        notes = dict.fromkeys(line for plan in plans for line in plan.notes)
+        return replace(plans[0], episodes=list(episodes.values()), notes=list(notes))

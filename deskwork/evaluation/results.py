@@ -88,6 +88,8 @@ class Failure(BaseModel):
 class EpisodeResult(Instance):
     format: int = FORMAT
     repeat: int = 0
+    update: int | None = None
+    """Of a rollout in training, the update that learnt from it."""
     task_type: str
     fixed: bool = False
     structure_only: bool = False

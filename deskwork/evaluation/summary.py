@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from deskwork.audit import Estimate
+from deskwork.core.estimate import Estimate
 from deskwork.core.score import CEILING, FLOOR
 from deskwork.evaluation.results import FORMAT, EpisodeResult, Tokens
 
@@ -23,17 +23,21 @@ class Mean(BaseModel):
     high: float | None = None
 
     @classmethod
-    def of(cls, samples: Sequence[float]) -> Self:
+    def of(cls, samples: Sequence[float], limits: tuple[float, float] | None = None) -> Self:
+        """`limits` are the least and the most that a sample can be. Default: those of a score."""
         if not samples:
             return cls()
-        estimate = Estimate.of(samples)
-        if len(samples) == 1:
-            return cls(mean=estimate.mean)
-        low, high = estimate.low, estimate.high
-        # Another server's rewards may have any range.
-        if min(samples) >= FLOOR and max(samples) <= CEILING:
-            low, high = max(FLOOR, low), min(CEILING, high)
-        return cls(mean=estimate.mean, low=low, high=high)
+        estimate = Estimate.within(samples, *limits or score_range(samples))
+        return cls(**estimate.model_dump()) if len(samples) > 1 else cls(mean=estimate.mean)
+
+
+def score_range(scores: Sequence[float]) -> tuple[float, float]:
+    """Another server's rewards may have any range, and are taken to reach 0 and 1 at least."""
+    least, most = min(scores), max(scores)
+    # Rounded, since a mean of scores at a limit may fall just outside it.
+    if round(least, 6) >= FLOOR and round(most, 6) <= CEILING:
+        return FLOOR, CEILING
+    return min(0, least), max(1, most)
 
 
 class CheatMean(Mean):

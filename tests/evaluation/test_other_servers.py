@@ -101,7 +101,7 @@ def test_listed_tasks_are_played_with_tools_from_the_schema(run, tmp_path, rewar
 
     app = one_socket_at_a_time()
     code, summary, _, requests = run(app, look_then_guess, "--tools", "native", *rewards)
-    assert (code, summary["overall"]["mean"], summary["overall"]["low"]) == (0, mean, mean)
+    assert (code, summary["overall"]["mean"], summary["overall"]["high"]) == (0, mean, mean)
     assert list(summary["tasks"]) == ['server/task_name="low"', 'server/task_name="high"']
     assert [tool["function"]["name"] for tool in requests[0]["tools"]] == ["look", "guess"]
     assert f"from 0 to {mean}" in (tmp_path / "run" / "report.html").read_text()

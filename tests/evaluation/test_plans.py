@@ -82,10 +82,10 @@ def played(task, seed, score, repeat=0, **fields):
 
 
 def test_the_interval_is_students_over_instances_and_repeats_do_not_narrow_it():
-    scores = [0.4, 0.5, 0.6, 0.5]
+    scores = [0.25, 0.5, 0.75, 0.5]
     once = summarise(played("a", seed, score) for seed, score in enumerate(scores)).overall
     often = summarise(played("a", n % 4, scores[n % 4], n // 4) for n in range(40)).overall
-    assert (once.mean, once.low, once.high) == (0.5, 0.3701, 0.6299)
+    assert (once.mean, once.low, once.high) == (0.5, 0.1752, 0.8248)
     assert (often.low, often.high, often.episodes, often.instances) == (once.low, once.high, 40, 4)
     assert summarise([played("a", 0, 0.5)]).overall.low is None
 
