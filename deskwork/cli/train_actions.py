@@ -11,15 +11,27 @@ import typer
 
 from deskwork.cli import train_output as output
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.evaluation import Plan
+from deskwork.evaluation.learnable import read_instances
+from deskwork.launcher import home_launcher
 from deskwork.packs.progress import note
 from deskwork.plugins import FAMILY_VARIABLE
 from deskwork.training import loader
-from deskwork.training.config import DataSource, Grpo, ModelConfig, Options, Phase, Sft
+from deskwork.training.config import (
+    AUTO,
+    DataSource,
+    Grpo,
+    ModelConfig,
+    Options,
+    Phase,
+    Sft,
+    scoring_level,
+)
 from deskwork.training.curriculum.plan import Curriculum
 from deskwork.training.curriculum.run import follow
 from deskwork.training.folder import default_folder
-from deskwork.training.rows import dataset_origin, training_tasks
+from deskwork.training.rows import Origin, dataset_origin, training_tasks
 from deskwork.training.run import score_only, train
 from deskwork.training.runner import Runner
 from deskwork.training.stopping import SignalledError
@@ -30,11 +42,9 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 def run_phases(kind: str, flags: Flags) -> None:
     _load_families(flags["family"])
-    own_tasks, own_pack = dataset_origin(flags["dataset"]) if flags["dataset"] else (None, None)
-    flags = {**flags, "data": flags["data"] or own_pack}
-    tasks = _named_tasks(flags) if flags["task"] or own_tasks is None else own_tasks
-    phases = _phases(kind, flags, tasks)
-    test_plan = _test_plan(flags, tasks)
+    source = _source(flags)
+    phases = _phases(kind, flags, source)
+    test_plan = _test_plan(flags, source)
     if flags["eval_only"] and test_plan is None:
         raise InvalidRequestError("--eval-only needs a --task, and --eval-episodes above 0.")
     runner = _runner(kind, flags)
@@ -60,40 +70,63 @@ def run_curriculum(flags: Flags) -> None:
     output.show_state(state, runner.out, flags["as_json"])
 
 
-def _named_tasks(flags: Flags) -> tuple[str, ...]:
-    named = flags["task"] or ["all"]
-    return training_tasks(named, flags["data"], flags["env_url"], flags["include_fixed"])
+def _source(flags: Flags) -> DataSource:
+    """What the flags leave out comes from the data set or the profile, if there is one."""
+    source = _filled(DataSource, flags, tasks=flags["task"] or ["all"])
+    if source.dataset and source.instances:
+        raise InvalidRequestError("Give either --dataset or --instances.")
+    if source.level == AUTO and (source.dataset or source.instances):
+        raise InvalidRequestError(
+            "--level auto chooses its own instances, so it takes no --dataset or --instances."
+        )
+    origin = None
+    if source.instances:
+        origin = Origin.of(read_instances(source.instances, home_launcher(), level=source.level))
+    elif source.dataset:
+        origin = dataset_origin(source.dataset)
+    if origin:
+        # None for the default, as runs from before there were levels have stored it.
+        level = None if origin.level == str(DEFAULT_LEVEL) else origin.level
+        inherited = {"data": source.data or origin.data, "level": source.level or level}
+        source = source.model_copy(update=inherited)
+        if not flags["task"]:
+            return source.model_copy(update={"tasks": origin.tasks})
+    return source.model_copy(update={"tasks": training_tasks(source, flags["include_fixed"])})
 
 
-def _phases(kind: str, flags: Flags, tasks: tuple[str, ...]) -> list[Phase]:
-    source = _filled(DataSource, flags, tasks=tasks)
+def _phases(kind: str, flags: Flags, source: DataSource) -> list[Phase]:
     trl = _named_values(flags["trl"] or ())
     if kind == "sft":
         return [Phase(method=_filled(Sft, flags, trl=trl), source=source)]
     (grpo := _filled(Grpo, flags, trl=trl)).groups_an_update()
     if not flags["warm_up"]:
         return [Phase(method=grpo, source=source)]
-    if not tasks:
+    if not source.tasks:
         raise InvalidRequestError("--warm-up needs a --task to imitate the reference on.")
     warm_up = Phase(
         method=Sft(
-            max_samples=flags["warm_up"], batch_size=grpo.batch_size, save_steps=grpo.save_steps
+            max_samples=flags["warm_up"],
+            batch_size=flags["warm_up_batch_size"] or grpo.batch_size,
+            save_steps=grpo.save_steps,
         ),
-        source=source.model_copy(update={"dataset": None, "eval_dataset": None}),
+        source=source.model_copy(update=dict.fromkeys(("dataset", "eval_dataset", "instances"))),
     )
     unseen = source.model_copy(update={"seed": warm_up.next_seed})
     return [warm_up, Phase(method=grpo, source=unseen)]
 
 
-def _test_plan(flags: Flags, tasks: Sequence[str]) -> Plan | None:
+def _test_plan(flags: Flags, source: DataSource) -> Plan | None:
     if not flags["eval_episodes"]:
         return None
-    if not tasks:
+    if not source.tasks:
         note("The data set names no task, so there is no test. Give --task for one.")
         return None
-    on_server = flags["env_url"] is not None
     test_plan = Plan.of(
-        ",".join(tasks), flags["eval_episodes"], data=flags["data"], on_server=on_server
+        ",".join(source.tasks),
+        flags["eval_episodes"],
+        data=source.data,
+        on_server=source.env_url is not None,
+        level=scoring_level(source.level, flags["eval_level"]),
     )
     if any(episode.fixed for episode in test_plan.episodes):
         note("A fixed task is one instance in every split, so its test score is not held out.")

@@ -24,6 +24,9 @@ FourBit = Annotated[bool, _model("QLoRA. Needs bitsandbytes.", "--load-in-4bit")
 MaxTokens = Annotated[int, _model("The longest reply.", min=1)]
 Context = Annotated[int | None, _model("The longest episode. Default: the model's.", min=1)]
 
+Level = Annotated[
+    str | None, _tasks("1 to 5, a range such as 1-3, or auto to follow the model. Default: 3.")
+]
 Dataset = Annotated[str | None, _tasks("Train on this export, file or Hub id, not on live tasks.")]
 EvalDataset = Annotated[str | None, _tasks("Report the loss or the reward on these rows.")]
 MaxSamples = Annotated[
@@ -41,11 +44,13 @@ GroupSize = Annotated[int, _training("Completions of each instance.", min=2)]
 Temperature = Annotated[float, _training("For sampling them.")]
 MaxTurns = Annotated[int | None, _training("Score an episode after so many replies.", min=1)]
 WarmUp = Annotated[int, _training("First run SFT on so many reference episodes.", min=0)]
+WarmUpBatchSize = Annotated[int | None, _training("Of that SFT. Default: --batch-size.", min=1)]
 
 Out = Annotated[Path | None, _run("Default: under runs/, by model and size.", file_okay=False)]
 SaveSteps = Annotated[int, _run("Updates between checkpoints.", min=1)]
 Resume = Annotated[bool, _run("Go on with the run in that folder.", "--resume")]
 EvalOnly = Annotated[bool, _run("Train nothing: score the model and its run.", "--eval-only")]
 EvalEpisodes = Annotated[int, _run("Test instances of each task. 0 skips the test.", min=0)]
+EvalLevel = Annotated[str | None, _run("The test's levels. Default: --level, or 1-3 for auto.")]
 EvalBatchSize = Annotated[int, _run("Episodes at a time in a test.", min=1)]
 Merge = Annotated[bool, _run("Write a whole model, ready to serve.")]

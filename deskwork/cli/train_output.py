@@ -9,6 +9,7 @@ import typer
 
 from deskwork.cli.model_flags import tell_failures
 from deskwork.cli.output import print_json, print_table
+from deskwork.core.levels import DEFAULT_LEVEL
 from deskwork.evaluation import Figures, Summary
 from deskwork.evaluation.report import score_text, span_text
 from deskwork.training.config import DataSource
@@ -41,7 +42,13 @@ def show_plan(plan: Curriculum, units: Sequence[Unit], as_json: bool) -> None:
     methods = {u.name: [each.method for each in plan.phases(u, 0, DataSource())] for u in units}
     if as_json:
         listed = [
-            {"name": u.name, "tasks": u.tasks, "gate": u.stage.gate, "methods": methods[u.name]}
+            {
+                "name": u.name,
+                "tasks": u.tasks,
+                "level": u.stage.level,
+                "gate": u.stage.gate,
+                "methods": methods[u.name],
+            }
             for u in units
         ]
         print_json({**plan.model_dump(exclude={"stages"}), "units": listed})
@@ -50,12 +57,13 @@ def show_plan(plan: Curriculum, units: Sequence[Unit], as_json: bool) -> None:
         (
             f"{unit.number} {unit.stage.name}",
             "\n".join(unit.tasks),
+            unit.stage.level or DEFAULT_LEVEL,
             "\n".join(f"{each.name} on {each.max_samples}" for each in methods[unit.name]),
             unit.stage.gate,
         )
         for unit in units
     ]
-    print_table(("Stage", "Tasks", "Training", "Gate"), rows)
+    print_table(("Stage", "Tasks", "Level", "Training", "Gate"), rows)
     typer.echo(
         f"\nA gate plays {plan.gate_episodes} validation instances of each task, and is tried up "
         f"to {plan.retry.times + 1} times. A stage may take {plan.stage_hours:g} hours."

@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any, Final, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar
 
 from deskwork.core import Episode, RawAction, StepResult
 from deskwork.core.actions import as_payload
@@ -55,6 +55,15 @@ class Trajectory:
             if number < len(self.moves):
                 chat.hear(reply_of(self.moves[number]))
         return chat
+
+
+class Played(NamedTuple):
+    """What a trainer's adapter tells its `on_played` of each rollout."""
+
+    keys: Mapping[str, Any]
+    trajectory: Trajectory
+    episode: Episode | None
+    """None if it was played on a server."""
 
 
 def action_of(move: Move) -> Any:

@@ -12,7 +12,7 @@ from deskwork.launcher import Launcher, home_launcher
 from deskwork.rollouts.conversation import Output, text_of
 from deskwork.rollouts.environments import Host, Keys
 from deskwork.rollouts.instances import Instance
-from deskwork.rollouts.loop import run_now
+from deskwork.rollouts.loop import Played, run_now
 from deskwork.rollouts.replay import Recorded, replay
 
 T = TypeVar("T")
@@ -44,8 +44,14 @@ def setup_of_row(instance: Instance, launcher: Launcher) -> Setup:
 class UnifiedRewardFunction:
     """Scores rows of any task and any export format. It is also a reward function for TRL."""
 
-    def __init__(self, launcher: Launcher | None = None) -> None:
+    def __init__(
+        self,
+        launcher: Launcher | None = None,
+        on_played: Callable[[Sequence[Played]], None] | None = None,
+    ) -> None:
+        """`on_played` is shown each batch that a trainer has it score."""
         self._launcher = launcher or home_launcher()
+        self._on_played = on_played
         # TRL names a reward in its logs by this.
         self.__name__ = "deskwork"
 
@@ -55,25 +61,33 @@ class UnifiedRewardFunction:
 
     def observe(self, sample: Mapping[str, Any], output: Output) -> Observation:
         """As `reward`, with the layers that explain the score."""
+        return self._play(sample, output).trajectory.result.observation
+
+    def __call__(
+        self, prompts: Sequence[Any], completions: Sequence[Output], **columns: Any
+    ) -> list[float]:
+        keys = columns.keys() & {"task", *Instance.model_fields}
+        played = [
+            self._play({"prompt": prompt, **{key: columns[key][n] for key in keys}}, completion)
+            for n, (prompt, completion) in enumerate(zip(prompts, completions, strict=True))
+        ]
+        if self._on_played:
+            self._on_played(played)
+        return [each.trajectory.score for each in played]
+
+    def _play(self, sample: Mapping[str, Any], output: Output) -> Played:
         instance = Instance.of_row(sample)
         episode = start(setup := setup_of_row(instance, self._launcher))
-        _, mismatches = run_now(replay(episode, _records_of(sample)))
+        trajectory, mismatches = run_now(replay(episode, _records_of(sample)))
         changes = instance.changes_in(setup)
         if episode.done or not all(each.is_explained_by(changes) for each in mismatches):
             raise ChangedError(
                 f"The row's prompt is not what {setup.task.id} shows for its seed, "
                 "split and data, so an answer to it cannot be scored."
             )
-        return episode.step(text_of(output)).observation
-
-    def __call__(
-        self, prompts: Sequence[Any], completions: Sequence[Output], **columns: Any
-    ) -> list[float]:
-        keys = columns.keys() & {"task", *Instance.model_fields}
-        return [
-            self.reward({"prompt": prompt, **{key: columns[key][n] for key in keys}}, completion)
-            for n, (prompt, completion) in enumerate(zip(prompts, completions, strict=True))
-        ]
+        trajectory.moves.append(reply := text_of(output))
+        trajectory.results.append(episode.step(reply))
+        return Played(instance.reset_keys, trajectory, episode)
 
 
 def _records_of(sample: Mapping[str, Any]) -> list[Recorded]:

@@ -3,15 +3,32 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
 from deskwork.core.errors import InvalidRequestError
+from deskwork.core.levels import Levels, read_levels
 from deskwork.core.names import explain
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Precision = Literal["auto", "bfloat16", "float32"]
 
 LIVE_SAMPLES = 1000
+AUTO = "auto"
+
+
+def _spelt_out(given: Levels) -> str | None:
+    """One spelling for the same levels, since a resumed run compares its settings."""
+    if given is None:
+        return None
+    return AUTO if given == AUTO else ",".join(map(str, read_levels(given)))
+
+
+Level = Annotated[str | None, BeforeValidator(_spelt_out)]
+
+
+def scoring_level(level: str | None, chosen: str | None) -> str | None:
+    """The levels at which a model that trains at `level` is scored, unless they are `chosen`."""
+    return chosen or ("1-3" if level == AUTO else level)
 
 
 class Options(BaseModel):
@@ -55,6 +72,9 @@ class DataSource(Options):
     """Instances of `tasks` from the train split, or the rows of `dataset`."""
 
     tasks: tuple[str, ...] = ()
+    level: Level = None
+    instances: str | None = None
+    """A profile, whose learnable instances are taken in place of consecutive seeds."""
     seed: int = Field(0, ge=0)
     data: str | None = None
     env_url: str | None = Field(None, exclude=True)

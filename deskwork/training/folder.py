@@ -40,6 +40,15 @@ class PhaseFolder:
         return self.path / "checkpoints"
 
     @property
+    def rollouts(self) -> Path:
+        return self.path / "rollouts"
+
+    @property
+    def saved_updates(self) -> int:
+        checkpoint = self.last_checkpoint()
+        return (checkpoint and _step_of(checkpoint)) or 0
+
+    @property
     def finished(self) -> bool:
         return self.adapter.is_dir()
 

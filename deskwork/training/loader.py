@@ -9,6 +9,7 @@ from deskwork.training.config import ModelConfig
 
 
 def load_backend(config: ModelConfig) -> Backend:
+    """Under `accelerate launch`, this returns in the first process only."""
     if missing := [name for name in ("torch", "trl", "peft") if not find_spec(name)]:
         raise InvalidRequestError(
             f"Training needs {', '.join(missing)}. Install the train extra: "
@@ -20,4 +21,7 @@ def load_backend(config: ModelConfig) -> Backend:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from deskwork.training.lora.backend import LoraBackend
 
-    return LoraBackend(config)
+    backend = LoraBackend(config)
+    if not backend.processes.is_first:
+        backend.follow()
+    return backend

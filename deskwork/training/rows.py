@@ -1,49 +1,73 @@
 """A phase's data as rows for TRL. Their messages are those that evaluation shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice, zip_longest
+from itertools import chain, cycle, groupby, islice, zip_longest
 from math import ceil
-from typing import Any
+from random import Random
+from typing import Any, NamedTuple
 
 from deskwork.adapters.rows import reset_keys
-from deskwork.adapters.trl import episode_rows
+from deskwork.adapters.trl.datasets import episode_prompt
 from deskwork.core import Split
 from deskwork.core.errors import FamilyError, InvalidRequestError
+from deskwork.core.levels import LEVELS
 from deskwork.datasets.demonstrations import LeftOut, demonstrate
 from deskwork.datasets.rows import Row
 from deskwork.evaluation import Plan
+from deskwork.evaluation.learnable import read_instances
 from deskwork.launcher import home_launcher
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Message, opening
-from deskwork.rollouts.environments import host_at
+from deskwork.rollouts.environments import INSTANCE_KEYS, host_at
 from deskwork.rollouts.instances import Instance
 from deskwork.rollouts.reward import setup_of_row
-from deskwork.training.config import DataSource, Phase, Sft
+from deskwork.training.config import AUTO, DataSource, Phase, Sft
 from deskwork.training.dataset_files import read_rows
 
 
-def training_tasks(
-    selector: Sequence[str], data: str | None, env_url: str | None, include_fixed: bool = False
-) -> tuple[str, ...]:
-    """The ids of the tasks that `--task` names, less those that training leaves out."""
-    plan = Plan.of(
-        ",".join(selector),
+class Origin(NamedTuple):
+    """Where a data set's rows or a profile's instances come from."""
+
+    tasks: tuple[str, ...]
+    data: str | None
+    """Their data pack, if they share one."""
+    level: str | None
+
+    @classmethod
+    def of(cls, instances: Sequence[Instance]) -> "Origin":
+        packs = {each.data for each in instances}
+        return cls(
+            tuple(sorted({each.task_id for each in instances})),
+            packs.pop() if len(packs) == 1 else None,
+            ",".join(sorted({str(each.level) for each in instances})) or None,
+        )
+
+
+def dataset_origin(dataset: str) -> Origin:
+    rows = read_rows(dataset, "train")
+    exported = (row for row in rows if row.get("task") and "seed" in row)
+    return Origin.of([Instance.of_row({"split": "train", **row}) for row in exported])
+
+
+def training_tasks(source: DataSource, include_fixed: bool = False) -> tuple[str, ...]:
+    """The ids of the tasks that `source` names in any way, less those that training leaves out."""
+    return tuple(dict.fromkeys(each.task_id for each in task_levels(source, include_fixed)))
+
+
+def task_levels(source: DataSource, include_fixed: bool = False) -> Sequence[Instance]:
+    """The first instance of each task at each of its levels that may be trained on."""
+    return Plan.of(
+        ",".join(source.tasks),
         1,
         split="train",
-        data=data,
-        on_server=env_url is not None,
+        data=source.data,
+        seed=source.seed,
+        on_server=source.env_url is not None,
         training=True,
         include_fixed=include_fixed,
-    )
-    return tuple(episode.task_id for episode in plan.episodes)
-
-
-def dataset_origin(dataset: str) -> tuple[tuple[str, ...], str | None]:
-    """The tasks that exported rows come from, and their data pack if they share one."""
-    rows = [row for row in read_rows(dataset, "train") if row.get("task") and "seed" in row]
-    packs = {row.get("data") for row in rows}
-    return tuple(sorted({row["task"] for row in rows})), packs.pop() if len(packs) == 1 else None
+        level=LEVELS if source.level == AUTO else source.level,
+    ).episodes
 
 
 def training_rows(phase: Phase) -> list[Row]:
@@ -51,15 +75,14 @@ def training_rows(phase: Phase) -> list[Row]:
     if source.dataset is not None:
         return _from_dataset(phase, source.dataset, "train")
     if isinstance(phase.method, Sft):
-        return list(_demonstrated(source, phase.live_samples))
-    rows = episode_rows(
-        source.tasks,
-        phase.live_samples,
-        first_seed=source.seed,
-        data=source.data,
-        env_url=source.env_url,
-    )
-    return list(rows)
+        return [row for each in _sft_instances(phase) for row in _demonstrated(each)]
+    return list(map(instance_row, _grpo_instances(phase)))
+
+
+def instance_row(instance: Instance) -> Row:
+    """For live GRPO, which leaves the first observation to the rollout."""
+    keys = instance.model_dump(include=set(INSTANCE_KEYS))
+    return {"prompt": episode_prompt(keys), **keys}
 
 
 def held_out_rows(phase: Phase) -> list[Row]:
@@ -74,25 +97,59 @@ def first_prompts(rows: Sequence[Row], env_url: str | None) -> list[list[Message
         return [opening(result.observation.text) for result in resets]
 
 
-def _demonstrated(source: DataSource, count: int) -> Iterator[Row]:
-    launcher = home_launcher()
-    each = ceil(count / len(source.tasks))
-    plans = [
-        Plan.of(task, each, split="train", data=source.data, seed=source.seed)
-        for task in source.tasks
-    ]
+def _sft_instances(phase: Phase) -> Iterable[Instance]:
+    """The tasks take turns, and no instance comes twice."""
+    source, count = phase.source, phase.live_samples
+    if source.instances is not None:
+        return _listed(source, source.instances)[: phase.method.max_samples]
+    firsts = _starting_levels(source)
+    each = ceil(count / len(firsts))
+    keys: dict[str, Any] = {"split": "train", "data": source.data, "seed": source.seed}
+    plans = [Plan.of(first.task_id, each, level=first.level, **keys) for first in firsts]
     for line in chain.from_iterable(plan.notes for plan in plans):
         note(line)
     in_turn = chain.from_iterable(zip_longest(*(plan.episodes for plan in plans)))
-    for instance in islice(filter(None, in_turn), count):
-        if not launcher.catalog.family(instance.family).has_reference:
-            raise InvalidRequestError(
-                f"{instance.task_id} has no reference to imitate. Give --dataset, or use GRPO."
-            )
-        shown = demonstrate(launcher, instance)
-        if isinstance(shown, LeftOut):
-            raise FamilyError(f"{instance.task_id}, seed {instance.seed}: {shown}.")
-        yield from _reply_rows(shown.messages)
+    return islice(filter(None, in_turn), count)
+
+
+def _grpo_instances(phase: Phase) -> Iterable[Instance]:
+    source = phase.source
+    if source.instances is not None:
+        listed = _listed(source, source.instances)
+        return islice(cycle(listed), phase.method.max_samples or len(listed))
+    firsts = _starting_levels(source)
+    # `AutoLevel` may give any row any task, so no two rows may share a seed.
+    sharing = 1 if source.level == AUTO else len(firsts)
+    return (
+        first.model_copy(update={"seed": source.seed + index // sharing})
+        for index, first in zip(range(phase.live_samples), cycle(firsts))
+    )
+
+
+def _listed(source: DataSource, profile: str) -> list[Instance]:
+    """Shuffled, since a profile lists one task after another."""
+    listed = read_instances(profile, home_launcher(), source.tasks, source.level)
+    return Random(source.seed).sample(listed, len(listed))
+
+
+def _starting_levels(source: DataSource) -> Sequence[Instance]:
+    """Under `auto`, each task's lowest."""
+    firsts = task_levels(source)
+    if source.level != AUTO:
+        return firsts
+    return [next(levels) for _, levels in groupby(firsts, lambda first: first.task_id)]
+
+
+def _demonstrated(instance: Instance) -> Iterator[Row]:
+    launcher = home_launcher()
+    if not instance.setup(launcher).family.has_reference:
+        raise InvalidRequestError(
+            f"{instance.task_id} has no reference to imitate. Give --dataset, or use GRPO."
+        )
+    shown = demonstrate(launcher, instance)
+    if isinstance(shown, LeftOut):
+        raise FamilyError(f"{instance.label}, seed {instance.seed}: {shown}.")
+    return _reply_rows(shown.messages)
 
 
 def _from_dataset(phase: Phase, source: str, split: Split) -> list[Row]:

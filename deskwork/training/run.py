@@ -6,9 +6,8 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from deskwork.audit import Estimate
 from deskwork.core.errors import InvalidRequestError
-from deskwork.evaluation import Plan, Summary, summarise
+from deskwork.evaluation import Plan, Summary, compare_runs, summarise
 from deskwork.evaluation.files import locked, write_text
 from deskwork.evaluation.results import EpisodeResult
 from deskwork.training.backend import Adapter
@@ -34,16 +33,14 @@ class Gain(BaseModel):
     def between(
         cls, before: Sequence[EpisodeResult], after: Sequence[EpisodeResult]
     ) -> Self | None:
-        earlier = {result.key: result.score for result in before if result.score is not None}
-        changes = [
-            result.score - earlier[result.key]
-            for result in after
-            if result.score is not None and result.key in earlier
-        ]
-        if len(changes) < 2:
+        """None unless two instances or more have a score in both."""
+        try:
+            change = compare_runs(before, after).overall
+        except InvalidRequestError:
             return None
-        estimate = Estimate.of(changes)
-        return cls(mean=estimate.mean, low=estimate.low, high=estimate.high)
+        if change.low is None or change.high is None:
+            return None
+        return cls(mean=change.difference, low=change.low, high=change.high)
 
 
 class Outcome(BaseModel):

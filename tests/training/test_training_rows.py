@@ -56,8 +56,8 @@ def test_sft_and_grpo_show_the_messages_that_evaluation_shows(task):
 
 def test_fixed_tasks_are_left_out_unless_asked_for():
     generated = ("cards/easy", "cards/medium", "cards/hard")
-    assert training_tasks(["cards"], None, None) == generated
-    assert "cards/easy_01" in training_tasks(["cards"], None, None, include_fixed=True)
+    assert training_tasks(DataSource(tasks=["cards"])) == generated
+    assert "cards/easy_01" in training_tasks(DataSource(tasks=["cards"]), include_fixed=True)
 
 
 def test_a_mix_takes_turns_on_the_train_split():
@@ -74,7 +74,7 @@ def test_every_sft_export_gives_the_rows_of_the_live_tasks(deskwork, tmp_path, f
     folder = export(deskwork, tmp_path / "sft", "sft", "--format", file_format)
     stored, live = rows_of(Sft, dataset=folder), rows_of(Sft, 4, tasks=WAREHOUSE)
     assert sorted(map(json.dumps, stored)) == sorted(map(json.dumps, live))
-    assert dataset_origin(folder) == (WAREHOUSE, None)
+    assert dataset_origin(folder) == (WAREHOUSE, None, "3")
 
 
 def test_a_grpo_export_is_scored_on_its_own_instances(deskwork, tmp_path):
@@ -96,7 +96,7 @@ def test_plain_text_rows_become_messages(tmp_path):
             "completion": [{"role": "assistant", "content": "4"}],
         }
     ]
-    assert dataset_origin(str(file)) == ((), None)
+    assert dataset_origin(str(file)) == ((), None, None)
 
 
 @pytest.mark.parametrize(

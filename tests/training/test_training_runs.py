@@ -134,7 +134,7 @@ def test_a_folder_is_named_by_model_and_size(model, name):
 
 def test_groups_without_spread_get_advice_that_fits():
     def warning(flat, reward):
-        return spread_warning([{"frac_reward_zero_std": flat, "reward": reward}] * 5)
+        return spread_warning([{"groups_without_spread": flat, "reward": reward}] * 5)
 
     assert warning(0.25, 0.5) is None
     assert "--warm-up" in warning(1, 0.01)

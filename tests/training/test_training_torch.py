@@ -1,8 +1,12 @@
 """The real trainers, on a tiny random model with SmolLM2's tokenizer."""
 
 import json
+import os
 import shutil
 import signal
+import subprocess
+import sys
+from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -10,8 +14,9 @@ import pytest
 import yaml
 
 from deskwork import OneReply
+from deskwork.evaluation import read_episodes
 
-from support import SOLUTIONS
+from support import ROOT, SOLUTIONS, unused_url
 
 pytestmark = pytest.mark.torch
 
@@ -117,10 +122,17 @@ def test_logged_completions_show_the_prompt_that_the_model_saw(train):
         assert "Say word" in str(prompt)
 
 
-def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(train, monkeypatch):
+def rollouts(run):
+    played = read_episodes(Path(run, "grpo/rollouts"))
+    return [(each.update, each.label, each.seed, each.steps[0].input) for each in played]
+
+
+@pytest.mark.parametrize("level", [(), ("--level", "auto")])
+def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(train, monkeypatch, level):
     from deskwork.training.lora import backend
 
-    words = ("grpo", *ON_VOWELS, "--max-samples", 4, *NO_TEST, "--no-merge")
+    words = ("grpo", *ON_VOWELS, "--max-samples", 4, *NO_TEST, "--no-merge", *level)
+    words += ("--task", "cards/easy", "--max-turns", 1) if level else ()
     assert train(*words, "--out", "unbroken")[0] == 0
 
     def stop_after_the_first(line):
@@ -134,6 +146,59 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(train, monkeypa
     assert not differ(weights("run/grpo/adapter"), weights("unbroken/grpo/adapter"))
     updates = json.loads(Path("run/grpo/history.json").read_text())["updates"]
     assert [update["step"] for update in updates] == [1, 2, 3, 4]
+    assert rollouts("run") == rollouts("unbroken")
+    assert [update for update, *_ in rollouts("run")] == [1, 1, 2, 2, 3, 3, 4, 4]
+
+
+def test_two_processes_train_one_run(tiny, tmp_path):
+    launch = ("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2)
+    launch += ("--main_process_port", unused_url().rpartition(":")[2])
+    words = ("train", "grpo", "--model", tiny, *ON_VOWELS, "--level", "auto", "--out", "run")
+    words += ("--warm-up", 4, "--task", "cards/easy", "--max-turns", 1, "--max-samples", 6)
+    words += ("--eval-episodes", 2, "--eval-level", 1, "--json")
+    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests"), str(Path(__file__).parent)])
+    variables = {"PYTHONPATH": paths, "DESKWORK_FAMILY": f"{__name__}:VOWELS"}
+    ended = subprocess.run(
+        [sys.executable, *map(str, (*launch, "-m", "deskwork", *words))],
+        cwd=tmp_path,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert ended.returncode == 0, ended.stderr
+    outcomes = json.loads(ended.stdout)["outcomes"]
+    assert [outcome["updates"] for outcome in outcomes.values()] == [0, 1, 3]
+    played = Counter((update, seed) for update, _, seed, _ in rollouts(tmp_path / "run"))
+    assert (len(played), set(played.values())) == (6, {2})
+    assert differ(weights(tmp_path / "run/merged"), weights(tiny))
+
+
+def test_sharing_prefixes_changes_no_output_and_no_gradient():
+    import torch
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    from deskwork.training.lora.prefixes import share_prefixes
+
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    model = LlamaForCausalLM(LlamaConfig(vocab_size=20, num_hidden_layers=2, **sizes))
+    prompts = [[0, 0, 1, 2, 3, 4], [1, 2, 3, 5, 6, 7], [1, 2, 3, 8, 9, 4]]
+    tokens = torch.tensor([[*prompt, reply, 11] for reply in (10, 12) for prompt in prompts])
+    inputs, read = {"input_ids": tokens, "attention_mask": (tokens != 0).long()}, []
+    model.model.norm.register_forward_hook(lambda _, seen, __: read.append(seen[0][..., 0].numel()))
+
+    def outcome():
+        read.clear()
+        model.zero_grad()
+        (logits := model(**inputs).logits[:, 2:]).square().sum().backward()
+        gradients = [weight.grad.clone() for weight in model.parameters()]
+        return sum(read), [logits, model.generate(**inputs, max_new_tokens=3), *gradients]
+
+    plain_tokens, plain = outcome()
+    share_prefixes(model)
+    shared_tokens, shared = outcome()
+    assert (plain_tokens, shared_tokens) == (48, 27)
+    torch.testing.assert_close(shared, plain)
 
 
 def test_exports_train_and_the_merged_model_answers_as_its_adapter_does(train, deskwork):
@@ -161,6 +226,7 @@ def test_exports_train_and_the_merged_model_answers_as_its_adapter_does(train, d
         )
         assert (code, "grpo on --eval-dataset: reward 0.010" in printed) == (0, True)
         assert "no spread in reward" in complaint
+        assert len(rollouts(f"on{source[0]}")) == 2
         assert not differ(weights("run/merged"), weights(f"on{source[0]}/merged"))
 
 

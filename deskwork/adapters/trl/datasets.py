@@ -7,7 +7,8 @@ from typing import Any
 from deskwork.adapters.rows import Row, Tasks, instances, reset_keys
 from deskwork.core import SYSTEM_PROMPT, Split
 from deskwork.core.levels import Levels
-from deskwork.rollouts.environments import host_at
+from deskwork.rollouts.conversation import Message
+from deskwork.rollouts.environments import Keys, host_at
 
 BUILDERS = "prompt_dataset or episode_dataset"
 
@@ -41,12 +42,15 @@ def episode_rows(
 ) -> Iterator[Row]:
     """Rows for `rollout_func` and `environment_factory`, which add the first observation."""
     for keys, family in instances(host_at(env_url), tasks, size, split, data, first_seed, level):
-        prompt = [
-            {"role": "system", "content": system, "instance": ""},
-            # TRL gives `rollout_func` no column but the prompt. Chat templates ignore this key.
-            {"role": "user", "content": "", "instance": json.dumps(keys)},
-        ]
-        yield {"prompt": prompt, "environment": family, **keys}
+        yield {"prompt": episode_prompt(keys, system), "environment": family, **keys}
+
+
+def episode_prompt(keys: Keys, system: str = SYSTEM_PROMPT) -> list[Message]:
+    return [
+        {"role": "system", "content": system, "instance": ""},
+        # TRL gives `rollout_func` no column but the prompt. Chat templates ignore this key.
+        {"role": "user", "content": "", "instance": json.dumps(keys)},
+    ]
 
 
 def prompt_dataset(tasks: Tasks, size: int, **options: Any) -> Any:

@@ -8,9 +8,11 @@ from typing import Any
 from deskwork.adapters.rows import reset_keys
 from deskwork.adapters.transcript import ChatFormat, Message, Transcript, reply_text
 from deskwork.adapters.trl.patch import is_patched
-from deskwork.adapters.turns import is_over
+from deskwork.adapters.turns import is_over, metrics_of
 from deskwork.core.errors import InvalidRequestError
+from deskwork.rollouts.conversation import Reply
 from deskwork.rollouts.environments import SyncEnv, host_at
+from deskwork.rollouts.loop import Played, Trajectory
 from deskwork.rollouts.reward import concurrently
 
 Messages = Sequence[Message]
@@ -23,18 +25,21 @@ class _Play:
         if isinstance(prompt, str) or not prompt[-1].get("instance"):
             raise InvalidRequestError("rollout_func needs a data set from episode_dataset.")
         self.env = env
-        self.result = env.reset(**reset_keys(json.loads(prompt[-1]["instance"])))
+        self.keys = reset_keys(json.loads(prompt[-1]["instance"]))
+        self.trajectory = Trajectory([env.reset(**self.keys)])
         self.prompt = [{"role": turn["role"], "content": turn["content"]} for turn in prompt]
-        self.prompt[-1]["content"] += self.result.observation.text
+        self.prompt[-1]["content"] += self.trajectory.result.observation.text
         self.transcript = Transcript(chat.opening(self.prompt))
         # By its place in the completion, the tokens from which vLLM drew each sampled one.
         self.candidates: dict[int, list[int]] = {}
-        self.reply = ""
-        self.mistakes = 0
+        self.reply = Reply("")
 
     def step(self) -> None:
-        self.result = self.env.step(self.reply)
-        self.mistakes += self.result.observation.error is not None
+        self.trajectory.moves.append(self.reply)
+        self.trajectory.results.append(self.env.step(self.reply.text))
+
+    def played(self) -> Played:
+        return Played(self.keys, self.trajectory, getattr(self.env, "episode", None))
 
     def sampling_mask(self) -> list[list[int]]:
         """As in TRL's tool loop, an observation's token is its own only candidate."""
@@ -43,13 +48,18 @@ class _Play:
 
 
 def rollout_func(
-    env_url: str | None = None, *, max_turns: int | None = None, max_tokens: int | None = None
+    env_url: str | None = None,
+    *,
+    max_turns: int | None = None,
+    max_tokens: int | None = None,
+    on_played: Callable[[Sequence[Played]], None] | None = None,
 ) -> Callable[[Sequence[Messages], Any], dict[str, Any]]:
     """For `GRPOTrainer(rollout_func=...)`, with `episode_reward` and an `episode_dataset`.
 
     The trainer's `max_completion_length` limits each reply. An episode is scored where it stands
     after `max_turns` replies, or when another might pass `max_tokens` in all, which defaults to the
     model's context. Only the model's own tokens count in the loss. A lost session raises.
+    `on_played` is shown each batch of episodes.
     """
     host = host_at(env_url)
 
@@ -60,14 +70,15 @@ def rollout_func(
                 _Play(stack.enter_context(closing(host.env().sync())), p, chat) for p in prompts
             ]
             _play_out(plays, trainer, chat, max_turns, max_tokens)
+            if on_played:
+                on_played([play.played() for play in plays])
+        metrics = [metrics_of(play.trajectory) for play in plays]
         played: dict[str, Any] = {
             "prompt_ids": [play.transcript.prompt for play in plays],
             "completion_ids": [play.transcript.completion for play in plays],
             "logprobs": [play.transcript.logprobs for play in plays] if trainer.use_vllm else None,
             "env_mask": [play.transcript.mask for play in plays],
-            "episode_score": [play.result.observation.score for play in plays],
-            "episode_steps": [play.result.observation.step_count for play in plays],
-            "episode_mistakes": [play.mistakes for play in plays],
+            **{f"episode_{name}": [each[name] for each in metrics] for name in metrics[0]},
             "episode_prompt": [play.prompt for play in plays],
         }
         if any(play.candidates for play in plays):
@@ -115,17 +126,23 @@ def _play_out(
             if candidates:
                 play.candidates.update(enumerate(candidates[index], len(play.transcript.mask)))
             play.transcript.add(replies[index], True, logprobs[index] if logprobs else ())
-            play.reply = reply_text(_tokenizer_of(trainer), replies[index], contexts[index])
+            play.reply = _reply(trainer, replies[index], contexts[index])
         concurrently(_Play.step, going)
         going = [play for play in going if _continue(play, chat, max_turns, room)]
 
 
+def _reply(trainer: Any, tokens: list[int], context: list[int]) -> Reply:
+    tokenizer = _tokenizer_of(trainer)
+    cut_off = len(tokens) == trainer.max_completion_length and tokens[-1] != tokenizer.eos_token_id
+    return Reply(reply_text(tokenizer, tokens, context), len(context), len(tokens), cut_off)
+
+
 def _continue(play: _Play, chat: ChatFormat, max_turns: int | None, room: float) -> bool:
     """Show the model its latest observation, if it is to reply again."""
-    seen, transcript = play.result.observation, play.transcript
-    if is_over(play.result, max_turns):
+    result, transcript = play.trajectory.result, play.transcript
+    if is_over(result, max_turns):
         return False
-    between = chat.after_reply(transcript.completion, seen.text)
+    between = chat.after_reply(transcript.completion, result.observation.text)
     if len(transcript.tokens) + len(between) > room:
         return False
     transcript.add(between, sampled=False)

@@ -10,10 +10,20 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from deskwork.core.errors import InvalidRequestError
-from deskwork.evaluation import Summary
+from deskwork.evaluation import Plan, Summary
 from deskwork.evaluation.files import check_format
 from deskwork.packs import FileReaders
-from deskwork.training.config import LIVE_SAMPLES, DataSource, Grpo, Options, Phase, Positive, Sft
+from deskwork.training.config import (
+    LIVE_SAMPLES,
+    DataSource,
+    Grpo,
+    Level,
+    Options,
+    Phase,
+    Positive,
+    Sft,
+    scoring_level,
+)
 from deskwork.training.folder import FORMAT
 from deskwork.training.rows import training_tasks
 
@@ -53,6 +63,9 @@ class Retry(Options):
 class Stage(Options):
     name: str = ""
     tasks: list[str | int] = Field(min_length=1)
+    level: Level = None
+    eval_level: Level = None
+    """Of the gate and the test."""
     in_turn: bool = False
     """Train and gate one task at a time, each building on the last."""
     gate: Gate
@@ -64,6 +77,10 @@ class Stage(Options):
         if not self.methods:
             raise ValueError("should set sft or grpo")
         return self
+
+    @property
+    def gate_level(self) -> str | None:
+        return scoring_level(self.level, self.eval_level)
 
     @property
     def methods(self) -> list[Sft | Grpo]:
@@ -116,7 +133,11 @@ class Curriculum(Options):
         for number, stage in enumerate(self.stages):
             if stage.grpo:
                 stage.grpo.groups_an_update()
-            tasks = training_tasks(list(map(str, stage.tasks)), data, env_url)
+            named = tuple(map(str, stage.tasks))
+            source = DataSource(tasks=named, level=stage.level, data=data, env_url=env_url)
+            tasks = training_tasks(source)
+            # A gate at a level that a task lacks should not wait for the training to show.
+            Plan.of(",".join(tasks), 1, data=data, on_server=bool(env_url), level=stage.gate_level)
             if not stage.in_turn:
                 yield Unit(number, stage, f"stage-{number}", tasks)
                 continue
@@ -131,7 +152,7 @@ class Curriculum(Options):
             adjusted = {"max_samples": ceil(samples), "learning_rate": rate}
             phase = Phase(
                 method=method.model_copy(update=adjusted),
-                source=source.model_copy(update={"tasks": unit.tasks}),
+                source=source.model_copy(update={"tasks": unit.tasks, "level": unit.stage.level}),
             )
             yield phase
             source = source.model_copy(update={"seed": phase.next_seed})

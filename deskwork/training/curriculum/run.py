@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from deskwork.core import Split
 from deskwork.core.errors import DeskworkError
@@ -74,8 +75,7 @@ class _Course:
             assert adapter is not None, "the last stage is never skipped"
             if episodes := self._curriculum.test_episodes:
                 self._doing = "test"
-                tasks = list(dict.fromkeys(task for unit in units for task in unit.tasks))
-                state.test = self._evaluate(adapter, tasks, episodes, "test")
+                state.test = self._evaluate(adapter, units, episodes, "test")
             if merge:
                 self._doing = "merging"
                 trained = self._runner.out / adapter
@@ -86,8 +86,8 @@ class _Course:
     def _pass(self, unit: Unit, start: str | None) -> Attempt:
         tried = self._state.attempts.get(unit.name, [])
         if tried:
-            was = {"tasks": tried[0].tasks, "start": tried[0].start}
-            now = {"tasks": list(unit.tasks), "start": start}
+            was = tried[0].model_dump(include={"tasks", "level", "start"})
+            now = {"tasks": list(unit.tasks), "level": unit.stage.gate_level, "start": start}
             require_same(self._runner.out / unit.name, was, now)
         while (passed := _passing(unit, tried)) is None:
             if len(tried) > self._curriculum.retry.times:
@@ -105,8 +105,14 @@ class _Course:
             self._doing = f"{name}/{phase.method.name}"
             weights = runner.train(phase, weights, runner.out / self._doing)
         adapter, self._doing = f"{self._doing}/adapter", f"{name}, gate"
-        summary = self._evaluate(adapter, unit.tasks, self._curriculum.gate_episodes, "validation")
-        attempt = Attempt(tasks=list(unit.tasks), start=start, adapter=adapter, validation=summary)
+        summary = self._evaluate(adapter, [unit], self._curriculum.gate_episodes, "validation")
+        attempt = Attempt(
+            tasks=list(unit.tasks),
+            level=unit.stage.gate_level,
+            start=start,
+            adapter=adapter,
+            validation=summary,
+        )
         with self._saving:
             self._state.attempts.setdefault(unit.name, []).append(attempt)
             self._state.next_seed = phases[-1].next_seed
@@ -120,10 +126,14 @@ class _Course:
         )
         return list(self._curriculum.phases(unit, retries, source))
 
-    def _evaluate(self, adapter: str, tasks: Sequence[str], episodes: int, split: Split) -> Summary:
+    def _evaluate(self, adapter: str, units: Sequence[Unit], count: int, split: Split) -> Summary:
         runner = self._runner
-        plan = Plan.of(
-            ",".join(tasks), episodes, split=split, data=self._data, on_server=bool(runner.env_url)
+        shared: dict[str, Any] = {"data": self._data, "on_server": bool(runner.env_url)}
+        plan = Plan.joined(
+            [
+                Plan.of(",".join(u.tasks), count, split=split, level=u.stage.gate_level, **shared)
+                for u in units
+            ]
         )
         results = runner.evaluate(runner.out / adapter, plan, (runner.out / adapter).parent / split)
         summary = summarise(results, notes=plan.notes)

@@ -17,6 +17,8 @@ class Attempt(BaseModel):
     """Its paths are relative to the run's folder, which may therefore move."""
 
     tasks: list[str]
+    level: str | None = None
+    """Of the gate."""
     start: str | None
     adapter: str
     validation: Summary

@@ -1,10 +1,17 @@
-"""Sparing a CPU the log-probabilities that no loss uses."""
+"""Sparing a CPU needless work in the projection onto the vocabulary."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import trl
 from trl.trainer import utils
+
+
+def project_in_one_product(model: Any) -> None:
+    """Given a slice of the hidden states, torch copies the whole matrix for each row."""
+    head = model.get_output_embeddings()
+    head.register_forward_pre_hook(lambda _, inputs: tuple(each.contiguous() for each in inputs))
 
 
 @contextmanager

@@ -14,6 +14,9 @@ from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Conversation, Reply
 from deskwork.training.backend import Adapter
 from deskwork.training.config import ModelConfig, Precision
+from deskwork.training.lora.cpu import project_in_one_product
+from deskwork.training.lora.prefixes import share_prefixes
+from deskwork.training.lora.processes import Processes
 
 _PLAIN_TEMPLATE = (
     "{% for message in messages %}{{ message.role | capitalize }}:\n{{ message.content }}"
@@ -37,13 +40,14 @@ class ModelFiles:
         self.context: int = min(limits, default=self.tokenizer.model_max_length)
         self.on_gpu: bool = torch.accelerator.is_available()
         self.in_bfloat16 = _in_bfloat16(config.precision)
+        self.processes = Processes(self.on_gpu)
 
     def parameter_count(self) -> int:
         with torch.device("meta"):
             return int(AutoModelForCausalLM.from_config(self._config).num_parameters())
 
     def for_training(self, start: Adapter) -> Any:
-        model = self._weights(self._model_config.load_in_4bit, self.on_gpu)
+        model = self._for_running()
         if adapter := start or self._given_adapter:
             return PeftModel.from_pretrained(model, adapter, is_trainable=True)
         rank = self._model_config.lora_rank
@@ -55,7 +59,7 @@ class ModelFiles:
     def for_replies(self, adapter: Adapter) -> Any:
         """Merged where that is possible, so that a score is that of the model that is served."""
         quantised = self._model_config.load_in_4bit
-        model = self._weights(quantised, self.on_gpu)
+        model = self._for_running()
         if adapter := adapter or self._given_adapter:
             model = PeftModel.from_pretrained(model, adapter)
             return model if quantised else model.merge_and_unload()
@@ -69,9 +73,18 @@ class ModelFiles:
         ).save_pretrained(out)
         self.tokenizer.save_pretrained(out)
 
+    def _for_running(self) -> Any:
+        model = self._weights(self._model_config.load_in_4bit, self.on_gpu)
+        if not self.on_gpu:
+            share_prefixes(model)
+            project_in_one_product(model)
+        return model
+
     def _weights(self, quantised: bool, on_gpu: bool) -> Any:
         dtype = torch.bfloat16 if self.in_bfloat16 else torch.float32
-        options: dict[str, Any] = {"dtype": dtype, "device_map": "auto" if on_gpu else "cpu"}
+        # One process spreads the layers over its GPUs. Several each hold a whole copy.
+        gpus = "auto" if self.processes.count == 1 else self.processes.device
+        options: dict[str, Any] = {"dtype": dtype, "device_map": gpus if on_gpu else "cpu"}
         if quantised:
             options["quantization_config"] = BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype

@@ -1,27 +1,38 @@
 """A phase as a TRL trainer. Everything but the weights is built, and so checked, first."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from datasets import Dataset
-from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+from trl import GRPOConfig, SFTConfig, SFTTrainer
 
-from deskwork.adapters.trl import episode_reward, patch_trainer, rollout_func
 from deskwork.core.errors import InvalidRequestError
 from deskwork.core.names import unknown_name
 from deskwork.datasets.rows import Row
 from deskwork.evaluation import UnifiedRewardFunction
 from deskwork.packs.progress import note
 from deskwork.rollouts.conversation import Message
-from deskwork.training.config import Grpo, ModelConfig, Phase
+from deskwork.training.auto_level import AutoLevel
+from deskwork.training.config import AUTO, DataSource, Grpo, ModelConfig, Phase
+from deskwork.training.lora.grpo import GrpoSetup
 from deskwork.training.lora.model import ModelFiles
 from deskwork.training.lora.replies import prompt_tokens
-from deskwork.training.rows import first_prompts, held_out_rows, training_rows
+from deskwork.training.rollouts import RolloutLog
+from deskwork.training.rows import (
+    first_prompts,
+    held_out_rows,
+    instance_row,
+    task_levels,
+    training_rows,
+)
 
 # `rollout_func` is marked experimental, which a user of this command can do nothing about.
 os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
+
+T = TypeVar("T")
 
 _OUR_OWN = ("output_dir", "save_only_model", "logging_steps", "logging_strategy")
 
@@ -44,7 +55,7 @@ class Prepared:
         rows = _fitting(rows, shown, files, reply)
         held_out = _fitting(held_out, _conversations(held_out), files, reply)
         if isinstance(method, Grpo):
-            if len(rows) < (groups := method.groups_an_update()):
+            if len(rows) < (groups := method.groups_an_update() * files.processes.count):
                 raise InvalidRequestError(
                     f"One update takes {groups} instances, and there are {len(rows)}. "
                     "Raise --max-samples, or lower --batch-size or --accumulation."
@@ -72,6 +83,7 @@ class Prepared:
             "logging_steps": 1,
             "disable_tqdm": True,
             "report_to": "none",
+            "ddp_find_unused_parameters": False,
             # It trades time for memory, and on a CPU time is what is short.
             _checkpointing_option(): files.on_gpu,
         }
@@ -85,7 +97,7 @@ class Prepared:
             return _built(GRPOConfig, options, method.trl)
         return _built(SFTConfig, options | {"max_length": None}, method.trl)
 
-    def trainer(self, model: Any, checkpoints: Path) -> Any:
+    def trainer(self, model: Any, checkpoints: Path, log: RolloutLog | None) -> Any:
         method, source = self.phase.method, self.phase.source
         parts = {
             "args": self.arguments(checkpoints),
@@ -96,13 +108,20 @@ class Prepared:
         if not isinstance(method, Grpo):
             return SFTTrainer(model, **parts)
         if source.dataset:
-            return patch_trainer(GRPOTrainer(model, UnifiedRewardFunction(), **parts))
-        # Whole episodes, of one reply too: a malformed reply then gets the feedback that it
-        # gets in evaluation, and tasks of any kind can be mixed.
-        play = rollout_func(
-            source.env_url, max_turns=method.max_turns, max_tokens=self.files.context
-        )
-        return patch_trainer(GRPOTrainer(model, episode_reward, rollout_func=play, **parts))
+            return GrpoSetup(self.files.processes, log, None).on_rows(model, **parts)
+        limits = {
+            "env_url": source.env_url,
+            "max_turns": method.max_turns,
+            "max_tokens": self.files.context,
+        }
+        auto = self._auto_level(source) if source.level == AUTO else None
+        return GrpoSetup(self.files.processes, log, auto).on_episodes(model, limits, **parts)
+
+    def _auto_level(self, source: DataSource) -> AutoLevel:
+        """Without the levels whose first prompt leaves the model no room to reply."""
+        choices = task_levels(source)
+        prompts = first_prompts(list(map(instance_row, choices)), source.env_url)
+        return AutoLevel(_fitting(choices, prompts, self.files, self.config.max_tokens, "levels"))
 
     def held_out_metrics(self, trainer: Any) -> dict[str, float]:
         if not self.held_out:
@@ -120,8 +139,12 @@ def _conversations(rows: list[Row]) -> list[list[Message]]:
 
 
 def _fitting(
-    rows: list[Row], conversations: list[list[Message]], files: ModelFiles, reply: int
-) -> list[Row]:
+    rows: Sequence[T],
+    conversations: list[list[Message]],
+    files: ModelFiles,
+    reply: int,
+    what: str = "rows",
+) -> list[T]:
     """A row that is too long is left out. Cut short, it would lose its question or its answer."""
     room = files.context - reply
     kept = [
@@ -135,7 +158,7 @@ def _fitting(
             + (f" with {reply} kept for the reply. Lower --max-tokens." if reply else ".")
         )
     if len(kept) < len(rows):
-        note(f"Left out {len(rows) - len(kept)} of {len(rows)} rows, which pass {room} tokens.")
+        note(f"Left out {len(rows) - len(kept)} of {len(rows)} {what}, which pass {room} tokens.")
     return kept
 
 
