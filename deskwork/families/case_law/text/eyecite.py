@@ -19,7 +19,5 @@ if _DIFF not in sys.modules and find_spec(_DIFF) is None:
     sys.modules[_DIFF] = ModuleType(_DIFF)
     vars(sys.modules[_DIFF])["diff"] = _no_diff
 
-from eyecite import get_citations  # noqa: E402
-from eyecite.models import FullCaseCitation  # noqa: E402
-
-__all__ = ["FullCaseCitation", "get_citations"]
+from eyecite import get_citations as get_citations  # noqa: E402
+from eyecite.models import FullCaseCitation as FullCaseCitation  # noqa: E402
