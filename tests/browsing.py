@@ -11,7 +11,7 @@ from deskwork.app import create_app
 from deskwork.server import Desk
 from deskwork.settings import Settings
 
-from support import serving
+from support import eventually, serving
 
 expect.set_options(timeout=15_000)
 
@@ -82,7 +82,8 @@ def behind_proxy(app, prefix="/team/desk"):
 class Visitor:
     """`view` is the page, or the frame that holds the console. Each move waits for its answer."""
 
-    def __init__(self, page, view=None):
+    def __init__(self, page, view=None, downloads=None):
+        self.downloads = downloads
         self.page = page
         self.view = view or page
         self.status = self.view.locator(".tab [role=status]").filter(visible=True)
@@ -171,6 +172,14 @@ class Visitor:
         self.settle()
 
     def download(self, button):
-        with self.page.expect_download() as started:
-            self.press(button)
-        return started.value.path().read_text(encoding="utf-8-sig")
+        """From the disk, since Firefox tells Playwright of no download."""
+        before = set(self.downloads.iterdir())
+        self.press(button)
+
+        def saved():
+            new = set(self.downloads.iterdir()) - before
+            whole = (file for file in new if file.suffix not in (".part", ".crdownload"))
+            return next((file for file in whole if file.stat().st_size), None)
+
+        eventually(saved)
+        return saved().read_text(encoding="utf-8-sig")

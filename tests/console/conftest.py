@@ -28,18 +28,25 @@ def public(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(downloads):
     chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
         flags = [
             "--test-third-party-cookie-phaseout",
             "--disable-features=ThirdPartyStoragePartitioning",
         ]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=flags, downloads_path=downloads
+        )
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, downloads):
     """Each visitor has a browser profile of their own. None may call outside, or meet an error."""
     profiles, wrong = [], []
 
@@ -54,7 +61,7 @@ def visit(browser):
         page.route(lambda to: urlsplit(to).hostname not in ("127.0.0.1", "localhost"), refuse)
         page.on("pageerror", lambda error: wrong.append(error))
         page.goto(url)
-        visitor = Visitor(page)
+        visitor = Visitor(page, downloads=downloads)
         if not url.endswith("/health"):
             visitor.settle()
         return visitor

@@ -19,7 +19,9 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(downloads):
     firefox = shutil.which("firefox-esr") or pytest.skip("firefox-esr is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=firefox, downloads_path=downloads
+        )
