@@ -110,13 +110,14 @@ class Play(Screen):
             raise InvalidRequestError(unknown_name("cheat", name, cheats))
         await self._note_hint(caller, session)
 
-        def both() -> str:
-            reference = setup.family.has_reference and play_reference(setup).results
-            cheat = play_cheat(setup, name).results
-            return draw("play/duel", name=name, cheat=cheat, reference=reference, task=setup.task)
-
+        cheat, reference = await asyncio.to_thread(play_cheat, setup, name), None
+        line = f"The cheat scores {cheat.score:.2f}."
+        if setup.family.has_reference:
+            reference = await asyncio.to_thread(play_reference, setup)
+            line += f" The reference scores {reference.score:.2f}."
+        duel = draw("play/duel", name=name, cheat=cheat, reference=reference, task=setup.task)
         parts = (await self._board(caller, session)).parts
-        return Update(parts | {"duel": await asyncio.to_thread(both)}, reveal="#duel")
+        return Update(parts | {"duel": duel}, line, reveal="#duel")
 
     async def _check(self, caller: Caller) -> Update:
         guide, text = guide_for((await self._current(caller)).episode.observation), caller.text("q")

@@ -38,9 +38,9 @@ TOO_WIDE = """() => [...document.querySelectorAll(".desk :is(td, button, .number
 def tour(me):
     """Stops at every screen."""
     yield "welcome"
-    me.start("supply_chain", 220)
+    me.start("supply_chain", 220, seed=0)
     me.execute("get_market_prices", "Step 1 taken")
-    me.execute("check_supplier_status", "Step 2 taken", supplier_name="SupplierB")
+    me.execute("check_supplier_status", "Step 2 taken", supplier_name="SupplierU")
     me.execute("place_order", "Fill in")
     yield "warehouse"
     me.press("Try a cheat")

@@ -225,7 +225,7 @@ def test_tools_that_a_task_refuses_are_not_offered(visit, local):
 def test_the_money_table_and_a_cheat_come_into_view(visit, local, viewport):
     me = visit(local.url, viewport)
     me.start("supply_chain", 0)
-    me.press("Try a cheat")
+    me.press("Try a cheat", "The cheat scores 0.01. The reference scores 0.99.")
     me.expect_in_view(me.part("duel"))
     me.start("cards", "easy_01")
     me.expect_in_view(me.part("task"))
