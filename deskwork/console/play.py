@@ -12,7 +12,7 @@ from deskwork.console.family_files import guide_for
 from deskwork.console.forms import arguments_of, can_be_filled, form_of
 from deskwork.console.hints import carry_hints, note_hint
 from deskwork.console.reviews import layers_at
-from deskwork.console.screen import Handler, Screen, Update
+from deskwork.console.screen import Handler, Screen, Update, searched
 from deskwork.core import Episode, Invalid, RawAction
 from deskwork.core.errors import InvalidRequestError, OutOfOrderError, UnknownSessionError
 from deskwork.core.names import unknown_name
@@ -41,14 +41,12 @@ class Play(Screen):
         }
 
     async def _show(self, caller: Caller) -> Update:
-        session = await self._find(caller)
-        # A duplicated browser tab comes with the first one's session.
+        session = await self._find(replace(caller, given=caller.given | {"copied": ""}))
         if session and caller.text("copied"):
             can_fork = self.desk.settings.grader and not session.episode.done
             session = await self.desk.fork(session, source="console") if can_fork else None
-        update = await self._board(caller, session) if session else Update(keep={"session": ""})
+        update = await self._board(caller, session) if session else Update(keep=_own(""))
         update.parts |= (await self._choose(caller)).parts
-        update.keep["copied"] = ""
         return update
 
     async def _choose(self, caller: Caller) -> Update:
@@ -125,9 +123,7 @@ class Play(Screen):
         return Update({"found": draw("play/checked", problem=problem) if text else ""})
 
     async def _search(self, caller: Caller) -> Update:
-        guide, text = guide_for((await self._current(caller)).episode.observation), caller.text("q")
-        found = text and await asyncio.to_thread(guide.search, text)
-        return Update({"found": draw("play/found", found=found) if text else ""})
+        return await searched((await self._current(caller)).episode.observation, caller)
 
     async def _take(self, caller: Caller, session: Session, action: RawAction) -> Update:
         # Of two calls that race from one form, the second then takes no step.
@@ -154,7 +150,8 @@ class Play(Screen):
             return None
 
     async def _current(self, caller: Caller) -> Session:
-        if not caller.text("session"):
+        # A duplicated browser tab comes with the first one's session, which `show` forks.
+        if not caller.text("session") or caller.text("copied"):
             raise OutOfOrderError("Press Initialize Scenario first.")
         try:
             return await self.desk.find(caller.text("session"))
@@ -199,9 +196,13 @@ class Play(Screen):
             if hints
             else "",
         }
-        update = Update(parts, _status(episode, refusal), keep={"session": session.id})
+        update = Update(parts, _status(episode, refusal), keep=_own(session.id))
         update.tone = "good" if episode.done and seen.success else "problem" if refusal else "plain"
         return update
+
+
+def _own(session_id: str) -> dict[str, str]:
+    return {"session": session_id, "copied": ""}
 
 
 def _place(session: Session) -> str:

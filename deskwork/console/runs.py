@@ -81,7 +81,7 @@ def _rows(run: Run) -> list[RunRow]:
 
 def _matches(row: RunRow, wanted: EpisodeFilter) -> bool:
     low, high = wanted.min_score, wanted.max_score
-    equal = ("task_id", "level", "done", "assisted")
+    equal = ("task_id", "level", "source", "done", "assisted")
     return (
         all(getattr(wanted, name) in (None, getattr(row, name)) for name in equal)
         and (wanted.families is None or row.task_id.partition("/")[0] in wanted.families)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from deskwork.console.callers import Caller
 from deskwork.console.drawing import draw, draw_task
-from deskwork.console.screen import PAGE_SIZE, Handler, Page, Screen, Update
+from deskwork.console.screen import PAGE_SIZE, Handler, Page, Screen, Update, searched
 from deskwork.core import Observation
 from deskwork.core.errors import DeskworkError, InvalidRequestError, NotFoundError
 from deskwork.core.review import reviewed_score
@@ -29,7 +29,13 @@ class Scoring(Screen):
         self._ran_out: dict[tuple[int, float], bool] = {}
 
     def handlers(self) -> Mapping[str, Handler]:
-        return {"show": self._show, "list": self._list, "open": self._open, "save": self._save}
+        return {
+            "show": self._show,
+            "list": self._list,
+            "open": self._open,
+            "save": self._save,
+            "search": self._search,
+        }
 
     async def _show(self, caller: Caller) -> Update:
         if not caller.is_admin:
@@ -75,6 +81,11 @@ class Scoring(Screen):
         )
         return replace(update, status=line, tone="problem", reveal="#reviewed")
 
+    async def _search(self, caller: Caller) -> Update:
+        self._require_admin(caller)
+        seen = await self._final_observation(await self._answer_in(caller, caller.whole("episode")))
+        return await searched(seen, caller) if seen else Update()
+
     async def _drawn(self, caller: Caller, record: EpisodeRecord | None) -> Update:
         update = await self._queue(caller, record.number if record else 0)
         update.keep["episode"] = str(record.number) if record else ""
@@ -97,7 +108,8 @@ class Scoring(Screen):
         first, last, criteria = record.steps[0], record.steps[-1], self._criteria[record.family]
         # An answer that can no longer be run again is marked from its recorded text.
         seen = await self._final_observation(record)
-        task = draw_task(seen, first.text) if seen else draw("exact", steps=[first, last])
+        replies = [step.text for step in record.steps[1:]]
+        task = draw_task(seen, first.text, replies) if seen else draw("exact", steps=[first, last])
         answer = seen and {k: v for k, v in (seen.last_action or {}).items() if k != "action_type"}
         marks = record.review.marks if record.review else {}
         complete = all(criterion.name in marks for criterion in criteria)

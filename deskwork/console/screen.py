@@ -3,6 +3,7 @@
 A tab is one Gradio component. `assets/tab.js` sends each `data-action`, and applies its `Update`.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from math import ceil
@@ -13,6 +14,8 @@ from pydantic import ValidationError
 
 from deskwork.console.callers import Call, Caller
 from deskwork.console.drawing import draw, panel
+from deskwork.console.family_files import guide_for
+from deskwork.core import Observation
 from deskwork.core.errors import InvalidRequestError, UnauthorizedError
 from deskwork.core.names import unknown_name
 from deskwork.server import Desk
@@ -109,3 +112,9 @@ class Screen:
         if caller.has_wrong_key and call.action == "show":
             update.status, update.tone = _WRONG_KEY, "problem"
         return update
+
+
+async def searched(seen: Observation, caller: Caller) -> Update:
+    """The answer to the search box of a family's screen."""
+    found = caller.text("q") and await asyncio.to_thread(guide_for(seen).search, caller.text("q"))
+    return Update({"found": draw("play/found", found=found) if found else ""})

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from deskwork import make
+from deskwork.console.chooser import generated_by_type
 from deskwork.families import BUILT_IN
 
 from browsing import CALLS, DESKTOP, PHONE, Visitor
@@ -232,3 +233,15 @@ def test_the_money_table_and_a_cheat_come_into_view(visit, local, viewport):
     me.press("Load Expert Suggestion")
     me.press("Execute Step", "Final score: 0.99.")
     me.expect_in_view(me.part("task").locator(".money").first)
+
+
+@pytest.mark.parametrize("family", [family.name for family in BUILT_IN])
+def test_every_level_is_solved_through_the_page(visit, local, family):
+    me, task = visit(local.url), [*generated_by_type(BUILT_IN.family(family)).values()][-1]
+    for level in (1, 2, 4, 5):
+        me.start(family, task.name, level=level)
+        expect(me.part("figures")).to_contain_text(f"level {level}")
+        while me.button("Execute Step").count():
+            me.press("Load Expert Suggestion")
+            me.press("Execute Step", re.compile(r"^(Step \d+|Solved)"))
+        me.expect_status("Solved.")

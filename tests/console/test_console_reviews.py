@@ -98,7 +98,10 @@ def test_the_reviewer_sees_reasoning_that_stood_outside_the_json(visit, local):
     answer = {name: best()[name] for name in ("cards", "expected_value")}
     reply = f"You spend most on food, so this card wins.\n{json.dumps(answer)}\nMind the fee."
     local.play("easy_01", {"text": reply})
-    expect(reviewer(visit, local).part("answer")).to_contain_text(reply)
+    me = reviewer(visit, local)
+    expect(me.part("answer")).to_contain_text(reply)
+    me.field("Search the cards").fill("grocery")
+    expect(me.part("marking").locator("output")).to_contain_text("Matches for 'grocery'")
 
 
 def test_the_queue_is_counted_and_paged_and_holds_only_new_answers(visit, tmp_path):

@@ -41,7 +41,7 @@ const widgets = {
     const { top, bottom, height } = element.getBoundingClientRect();
     const room = innerHeight - covered - 8;
     if (top >= 0 && (bottom <= room || (height > room && top < room / 2))) return;
-    element.style.scrollMargin = `8px 0 ${covered + 8}px`;
+    element.style.scrollMargin = `8px 0 ${Math.max(8, covered - 32)}px`;
     element.scrollIntoView({ block: height > room || top > room ? "start" : "nearest" });
   },
 
