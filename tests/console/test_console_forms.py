@@ -7,9 +7,10 @@ import pytest
 from pydantic import BaseModel, Field
 
 from deskwork import make
+from deskwork.console.chooser import generated_by_type
 from deskwork.console.drawing import draw_task
 from deskwork.console.family_files import guide_for
-from deskwork.console.forms import Guide, arguments_of, form_of, read_entries
+from deskwork.console.forms import Guide, arguments_of, can_be_filled, form_of, read_entries
 from deskwork.core import Action
 from deskwork.core.errors import InvalidRequestError
 from deskwork.families import BUILT_IN
@@ -118,10 +119,22 @@ def test_the_supplier_table_holds_what_the_replies_said_and_no_more():
     assert row_after(call("check_supplier_status", supplier_name="SupplierA")) == known
 
 
-@pytest.mark.parametrize("task", [t.id for t in BUILT_IN.tasks() if "_0" not in t.name])
-def test_the_reference_solves_every_task_through_its_forms(task):
-    episode = make(task, seed=2)
+LISTED = [(task.id, 3) for task in BUILT_IN.tasks() if "_0" not in task.name]
+LEVELLED = [
+    pytest.param(task.id, level, marks=pytest.mark.slow)
+    for family in BUILT_IN
+    for task in generated_by_type(family).values()
+    for level in {*task.levels} - {3}
+]
+
+
+@pytest.mark.parametrize(("task", "level"), LISTED + LEVELLED)
+def test_the_reference_solves_every_task_through_the_forms_on_offer(task, level):
+    episode, replies = make(task, seed=2, level=level), []
     while not episode.done:
-        episode.step(round_trip(episode.reference_action(), guide_for(episode.observation)))
-        assert "<section" in draw_task(episode.observation, "")
+        action, guide = episode.reference_action(), guide_for(episode.observation)
+        assert action.action_type in episode.setup.family.tools_for(episode.setup.task)
+        assert can_be_filled(type(action), guide)
+        replies.append(episode.step(round_trip(action, guide)).observation.text)
+        assert "<section" in draw_task(episode.observation, "", replies)
     assert episode.observation.score == 0.99
