@@ -51,8 +51,9 @@ class Play(Screen):
 
     async def _choose(self, caller: Caller) -> Update:
         choice = await asyncio.to_thread(Choice.of, self.desk, caller)
+        values = {"choice": choice, "typed": bool(caller.text("typed"))}
         parts = ("tasks", "levels", "packs")
-        return Update({part: draw("play/choices", part=part, choice=choice) for part in parts})
+        return Update({part: draw("play/choices", part=part, **values) for part in parts})
 
     async def _start(self, caller: Caller) -> Update:
         choice = await asyncio.to_thread(Choice.of, self.desk, caller)
