@@ -15,8 +15,6 @@ from deskwork.store import EpisodeFilter, EpisodeRecord
 from deskwork.store.listing import Order
 from deskwork.store.records import EpisodeSummary, StepRecord
 
-_SOURCE = "run"
-
 
 class RunRow(EpisodeSummary):
     """A run's episodes are numbered from 1, in the order of its file."""
@@ -68,7 +66,7 @@ def _rows(run: Run) -> list[RunRow]:
             **result.model_dump(include={"task_id", "seed", "split", "level", "data", "success"}),
             number=number,
             at=run.at,
-            source=_SOURCE,
+            source=_source(result),
             steps=len(result.steps),
             score=result.score or 0,
             done=result.score is not None,
@@ -77,6 +75,10 @@ def _rows(run: Run) -> list[RunRow]:
         )
         for number, result in enumerate(read_episodes(run.folder), 1)
     ]
+
+
+def _source(result: EpisodeResult) -> str:
+    return "evaluation" if result.update is None else f"update {result.update}"
 
 
 def _matches(row: RunRow, wanted: EpisodeFilter) -> bool:
@@ -100,7 +102,7 @@ def _record(run: Run, number: int) -> EpisodeRecord:
         number=number,
         episode_id=f"{result.label}, seed {result.seed}, repeat {result.repeat}",
         session_id=None,
-        source=_SOURCE,
+        source=_source(result),
         family=result.family,
         family_version=result.family_version or 0,
         reward_mode="progress",

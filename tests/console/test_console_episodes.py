@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -87,13 +88,15 @@ def test_a_download_is_of_the_open_episode_which_closes_with_the_key(visit, publ
 def test_evaluation_runs_and_training_rollouts_open(visit, local, deskwork):
     home, rollouts = local.desk.settings.home, "runs/grpo-tiny/grpo/rollouts"
     shutil.copytree(ROOT / "tests" / "formats" / "run-1", home / "old")
-    words = ("--tasks", "quiz", "--episodes", 12, "--out", home / rollouts)
-    assert deskwork("eval", "--policy", "reference", *words)[0] == 0
+    words = ("--policy", "reference", "--task", "quiz", "--episodes", 12, "--out", home / rollouts)
+    # Playwright's event loop has this thread.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(deskwork, "eval", *words).result()[0] == 0
     first = json.loads((file := home / rollouts / "episodes.jsonl").read_text().splitlines()[0])
     failure = {"code": "timeout", "message": "The model never answered."}
     failed = {"seed": 99, "status": "failed", "score": None, "success": None, "failure": failure}
     with file.open("a") as lines:
-        lines.write(json.dumps(first | failed) + "\n")
+        lines.write(json.dumps(first | failed | {"update": 7}) + "\n")
 
     me = browsing(visit, local.url)
     me.choose("Recorded in", rollouts)
@@ -102,6 +105,7 @@ def test_evaluation_runs_and_training_rollouts_open(visit, local, deskwork):
         ("failed", ""),
         ("solved", "0.99"),
     ]
+    expect(column(me, 8).first).to_have_text("update 7")
     me.press("Open episode 13")
     me.press("Last step")
     expect(me.part("replay")).to_contain_text("The model never answered.")

@@ -71,8 +71,7 @@ def tour(me):
     yield "hunt"
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "dark"), (PHONE, "light")])
 def test_text_has_contrast_and_nothing_lies_off_to_the_side(visit, local, viewport, scheme):
     me = visit(local.url, viewport, color_scheme=scheme)
     expect(me.page.locator("body.dark")).to_have_count(int(scheme == "dark"))

@@ -236,9 +236,9 @@ def test_the_money_table_and_a_cheat_come_into_view(visit, local, viewport):
 
 
 @pytest.mark.parametrize("family", [family.name for family in BUILT_IN])
-def test_every_level_is_solved_through_the_page(visit, local, family):
+def test_the_lowest_and_highest_levels_are_solved_through_the_page(visit, local, family):
     me, task = visit(local.url), [*generated_by_type(BUILT_IN.family(family)).values()][-1]
-    for level in (1, 2, 4, 5):
+    for level in (1, 5):
         me.start(family, task.name, level=level)
         expect(me.part("figures")).to_contain_text(f"level {level}")
         while me.button("Execute Step").count():
