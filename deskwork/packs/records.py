@@ -24,7 +24,7 @@ _SUFFIX = re.compile(r"\.(\w+)(?:\.(?:gz|xz|bz2))?$")
 _RECORD_FILES = {"json", "jsonl", "ndjson", "parquet", "zip", "tar", "tgz"}
 # static.case.law keeps these tables of contents beside its cases.
 _CATALOG = re.compile(r"(Case|Volume|Reporter|Jurisdiction)s?Metadata\.json")
-_INDENTED = re.compile(rb"\s*(\[\s|\{\r?\n)")
+_INDENTED = re.compile(rb'\s*(\[\s|\{\r?\n\s*")')
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "xz": lzma.open, "bz2": bz2.open}
 _TEXT_FORMATS = {
     **dict.fromkeys(("jsonl", "ndjson"), formats.json_lines),

@@ -120,6 +120,10 @@ def test_the_nan_that_python_writes_is_a_missing_value(read, monkeypatch, indent
         assert found == [texts | {"court": None, "rank": None}] * 9
 
 
+def test_a_first_line_that_was_cut_spoils_only_itself(read):
+    assert [record.content for record in read("a.jsonl", b"{\n" + LINES)] == [None, *CASES]
+
+
 def test_a_record_too_long_to_hold_is_passed(read, monkeypatch):
     monkeypatch.setattr(record_formats, "LONGEST", 100)
     long = b'{"text": "' + b"x" * 500 + b'"}\n'
