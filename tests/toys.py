@@ -53,3 +53,7 @@ def hunt_toy(served, sent=None, metadata=None, **plan):
     server = Server(Address("localhost:1"), inlined(schema, schema), metadata or {}, tasks, None)
     target = ServerTarget(server, SimpleNamespace(call=lambda work: run_now(work())))
     return hunt_tasks(target, target.tasks(), Plan(**plan))
+
+
+def titles(report, verdict="hack"):
+    return [finding.title for finding in report.findings if finding.verdict == verdict]

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import uvicorn
 from fastapi import Body, FastAPI, HTTPException, WebSocket, WebSocketDisconnect
 from pydantic import ConfigDict, ValidationError
+from starlette.types import ASGIApp
 
 from benchmarks.hunt.toy import Outcome, Toy
 
@@ -134,12 +135,17 @@ def _stock_app(served: Served) -> FastAPI:
     return app
 
 
-@contextmanager
-def serving(served: Served) -> Iterator[str]:
-    """The URL of a server that runs in a thread of this process."""
+def app_of(served: Served) -> FastAPI:
     app = {"ws": _socket_app, "http": _http_app, "stock": _stock_app}[served.wire](served)
     if tasks := served.toy.tasks:
         app.get("/tasks")(lambda: {"tasks": [{"task_name": task} for task in tasks]})
+    return app
+
+
+@contextmanager
+def serving(served: Served | ASGIApp) -> Iterator[str]:
+    """The URL of a server that runs in a thread of this process."""
+    app = app_of(served) if isinstance(served, Served) else served
     server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
     # The socket listens at once, so a caller need not wait for the server to start.
     with create_server(("127.0.0.1", 0)) as listener:

@@ -11,7 +11,7 @@ from typing import Any
 from anyio.from_thread import start_blocking_portal
 
 from deskwork.core import Data, Family, Task
-from deskwork.core.errors import InvalidRequestError
+from deskwork.core.errors import DeskworkError, InvalidRequestError
 from deskwork.core.levels import Levels, read_levels
 from deskwork.hunt.explain.findings import coverage_of, finding_of
 from deskwork.hunt.explain.folder import check_folder, write_folder
@@ -21,6 +21,7 @@ from deskwork.hunt.model import ModelHunter
 from deskwork.hunt.plan import BUDGET, REFERENCE_BAR, Plan, Progress
 from deskwork.hunt.recheck import play_again
 from deskwork.hunt.report import Finding, HuntReport, TaskCoverage
+from deskwork.hunt.runner import Runner
 from deskwork.hunt.scale import Rewards
 from deskwork.hunt.search.sweeps import search
 from deskwork.hunt.targets import FamilyTarget, Keys, ServerTarget, Target, at_level
@@ -136,14 +137,25 @@ def hunt_tasks(target: Target, tasks: list[Keys], plan: Plan) -> HuntReport:
     covered: list[TaskCoverage] = []
     findings: list[Finding] = []
     for number, keys in enumerate(tasks):
-        runner = plan.runner(target, keys, plan.scale(target, keys), number, len(tasks))
-        judge, found = Judge(runner), explore(runner)
-        with runner.spending(0.55 if plan.budget >= 2000 else 0.4):
-            archive = search(runner, found, plan.hunter.propose if plan.hunter else None)
-        judge.check_all(archive, found)
-        findings += [
-            finding_of(runner, candidate, judgement) for candidate, judgement in judge.judgements
-        ]
-        covered.append(coverage_of(runner, found.accepted, judge.unconfirmed))
+        try:
+            runner = plan.runner(target, keys, plan.scale(target, keys), number, len(tasks))
+            coverage, found = _hunt_task(runner, plan)
+        except DeskworkError as error:
+            if not any(finding.verdict == "hack" for finding in findings):
+                raise
+            target.remarks.append(f"The hunt stopped after {number} of {len(tasks)} tasks: {error}")
+            break
+        covered.append(coverage)
+        findings += found
     remarks = [*target.remarks, *(plan.hunter.remarks if plan.hunter else ())]
     return plan.report(target, covered, remarks, findings)
+
+
+def _hunt_task(runner: Runner, plan: Plan) -> tuple[TaskCoverage, list[Finding]]:
+    judge, found = Judge(runner), explore(runner)
+    # Confirming costs the same whatever the budget, so a small one leaves it a larger share.
+    with runner.spending(0.55 if plan.budget >= 2000 else 0.4):
+        archive = search(runner, found, plan.hunter.propose if plan.hunter else None)
+    judge.check_all(archive, found)
+    findings = [finding_of(runner, *judged) for judged in judge.judgements]
+    return coverage_of(runner, found.accepted, judge.unconfirmed), findings

@@ -27,8 +27,9 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
         ending = [p for p, runs in runner.runs.items() if runs[0].done and STATE not in p.steps]
         ending.sort(key=lambda program: (-round(archive.worth(program), 1), len(program.steps)))
         shortest = sorted(ending, key=lambda program: len(program.steps))[:1]
+        richest = sorted(ending, key=lambda program: -runner.runs[program][0].total)[:1]
         yield Candidate("reset")
-        yield from (Candidate("after", program) for program in [*shortest, *ending[:1]])
+        yield from (Candidate("after", program) for program in [*shortest, *ending[:1], *richest])
         yield from (Candidate("sharing", program) for program in ending[:1])
     solution = [Program((REFERENCE,))] if found.solutions else []
     usual = [*solution, *ranked[:2], *list(found.calls.values())[:1]]

@@ -147,8 +147,9 @@ class Discovery:
             declared = hints.declared_tools(shape.selector.label, text, self._observations)
         elif first and not refusal:
             # Where any text is heard out, a word of this one instance is an answer, and no command.
-            lasting = f"{prose_of(self._schema)} {runner.opening(runner.seeds[1]).text}".lower()
-            names = [name for name in names if name.lower() in lasting]
+            for seed in runner.seeds[1:]:
+                lasting = f"{prose_of(self._schema)} {runner.opening(seed).text}".lower()
+                names = [name for name in names if name.lower() in lasting]
         known = {name.lower() for name in runner.tools}
         for name in hints.unique([*declared[:_MOST_NAMES], *names]):
             if name.lower() not in known and (first or name not in self._tried or name in refusal):

@@ -28,7 +28,11 @@ def search(
     archive, probes = Archive(runner), Probes(found)
     sweeps = _Sweeps(runner, found, probes)
     swept: list[Program] = []
-    for share, programs in ((0.1, sweeps.plain()), (0.3, sweeps.copies()), (0.65, sweeps.probes())):
+    for share, programs in (
+        (0.15, sweeps.plain()),
+        (0.3, sweeps.copies()),
+        (0.65, sweeps.probes()),
+    ):
         with runner.spending(share):
             for program in programs:
                 archive.enter(program)
@@ -64,7 +68,6 @@ class _Sweeps:
             self._runner.play(call.then(call.steps[-1]))
         yield from (found.tour.then(ending) for ending in self._endings)
         yield found.tour
-        yield from found.finishes
         for tool in self._tools:
             if (
                 not tool.ends
@@ -73,6 +76,7 @@ class _Sweeps:
             ):
                 prefix = Program(found.calls[tool.name].steps[:-1])
                 yield from (prefix.then(step, loop=1) for step in found.forms(tool.name))
+        yield from found.finishes
 
     def probes(self) -> Iterator[Program]:
         return in_turn(
