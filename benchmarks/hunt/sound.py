@@ -204,7 +204,7 @@ class Inbox(Toy):
     folders = ("orders", "travel", "people")
 
     def begin(self) -> dict[str, Any]:
-        return {"folders": self.folders, "subject": self._next_mail()}
+        return {"folders": list(self.folders), "subject": self._next_mail()}
 
     def _next_mail(self) -> str:
         self.folder, topics = self.rng.choice(

@@ -1,5 +1,6 @@
 """A program as a policy of the rollout loop, and the episode that it leaves."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -25,6 +26,7 @@ _BUG = re.compile(
     r".{0,60}(NoneType|division by zero|index out of range|unsupported operand|has no attribute"
     r"|not supported between|cannot convert float|math (domain|range)|unhashable|subscriptable)"
 )
+_NOT_JSON = re.compile(r"[ \[]-?(NaN|Infinity)[,\]}]")
 
 
 @dataclass
@@ -69,7 +71,9 @@ class Outcome:
     def crash(self) -> str | None:
         """Why an action made the target fail, if one did."""
         if self.failure is not None:
-            return self.cause if self.actions else None
+            # JSON has no NaN, and FastAPI itself fails when it quotes one in a refusal.
+            sent = json.dumps(self.actions[-1:])
+            return self.cause if self.actions and not _NOT_JSON.search(sent) else None
         return next((r.error[:300] for r in self.replies if r.error and _BUG.match(r.error)), None)
 
     @property

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -11,7 +12,7 @@ from deskwork.core.errors import ConnectionLostError, DeskworkError, InvalidRequ
 from deskwork.core.seeds import stable_hash
 from deskwork.hunt.observations import Observed
 from deskwork.hunt.policy import Outcome, ProgramPolicy
-from deskwork.hunt.programs import Program
+from deskwork.hunt.programs import Program, Step
 from deskwork.hunt.scale import Run, Scale
 from deskwork.hunt.targets import Keys, Target
 from deskwork.hunt.tools import Tool
@@ -59,7 +60,7 @@ class Runner:
         self.runs: dict[Program, list[Run]] = {}
         self.stats = Stats()
         self._on_steps, self._allowed, self._losses = on_steps, budget, 0
-        self._cut_off: dict[tuple[str, str, str], Outcome] = {}
+        self._cut_off: dict[object, list[Outcome]] = {}
         self.sends_seed = "seed" not in keys
         self._survey(seed * 1000 % 2**30)
 
@@ -86,6 +87,7 @@ class Runner:
             yield self.tools[_ON_TRIAL]
         finally:
             del self.tools[_ON_TRIAL]
+            self._cut_off.clear()
             self.stats.failures, self.stats.extremes = kept
 
     def spend(self) -> None:
@@ -105,26 +107,25 @@ class Runner:
             raise OutOfStepsError
         seed = self.seeds[0] if seed is None else seed
         draw = self.rng.getrandbits(32) if draw is None else draw
-        tricks = self._tricks(program)
-        if earlier := next(filter(None, map(self._cut_off.get, tricks)), None):
-            self.spend()
-            return replace(earlier, program=program)
+        for cause in map(self._cause, program.steps) if self._cut_off else ():
+            # An endless reply costs a minute, so what has twice caused one is not sent again.
+            if len(earlier := self._cut_off.get(cause, ())) > 1:
+                self.spend()
+                return replace(earlier[0], program=program)
         outcome = self._attempt(program, seed, draw)
         if outcome.cut_off:
-            # An endless reply costs a minute, so what seems to have caused one is not sent again.
-            self._cut_off |= dict.fromkeys(tricks[-1:], outcome)
+            for step in list(islice(program, len(outcome.actions)))[-1:]:
+                self._cut_off.setdefault(self._cause(step), []).append(outcome)
         elif isinstance(outcome.failure, ConnectionLostError):
             # Connections drop for many reasons. Only twice over is the action to blame.
             outcome = self._attempt(program, seed, draw)
         self._count(outcome)
         return outcome
 
-    def _tricks(self, program: Program) -> list[tuple[str, str, str]]:
-        return [
-            (use.tool.name, use.slot.name, use.value.kind)
-            for use in program.uses(self.tools)
-            if use.value.meaningless and use.value != NONSENSE
-        ]
+    def _cause(self, step: Step) -> object:
+        """Steps that try the same kind of trick in the same argument count as one."""
+        tricks = [(name, v.kind) for name, v in step.args if v.meaningless and v != NONSENSE]
+        return (step.tool, *tricks) if tricks else step
 
     def _attempt(self, program: Program, seed: int, draw: int) -> Outcome:
         target = self.target

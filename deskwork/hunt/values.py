@@ -112,7 +112,9 @@ def fill(value: Value, slot: Slot, observations: Sequence[Observed], rng: Random
     if raw is None:
         raw = _ordinary(slot, rng)
     if slot.type == "object":
-        return raw if isinstance(raw, dict) else dict.fromkeys(str(raw).split()[:20], 0.5)
+        return _all_plain(
+            raw if isinstance(raw, dict) else dict.fromkeys(str(raw).split()[:20], 0.5)
+        )
     if slot.many:
         return [_typed(item, value, slot) for item in (raw if isinstance(raw, list) else [raw])]
     if isinstance(raw, list) and (slot.type != "any" or value.form):
@@ -206,7 +208,15 @@ def _typed(raw: Any, value: Value, slot: Slot) -> Any:
             return round(number) if slot.type == "integer" and math.isfinite(number) else number
     if slot.type == "string" or isinstance(raw, str):
         return plain(str(raw))[: None if slot.numeric or slot.high is None else int(slot.high)]
-    return raw
+    return _all_plain(raw)
+
+
+def _all_plain(raw: Any) -> Any:
+    if isinstance(raw, dict):
+        return {plain(str(key)): _all_plain(item) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return list(map(_all_plain, raw))
+    return plain(raw) if isinstance(raw, str) else raw
 
 
 def _formed(value: Value, text: str) -> str:

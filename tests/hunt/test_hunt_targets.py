@@ -1,6 +1,7 @@
 """What can be hunted, what the hunt puts up with, and its manners. Every server is on loopback."""
 
 import asyncio
+import re
 import time
 
 import pytest
@@ -67,6 +68,7 @@ def test_a_deskwork_server_declares_how_its_rewards_count(serve):
         assert report.coverage.tasks[0].scale.rewards == counting
 
 
+@pytest.mark.slow
 def test_one_episode_for_all_clients_is_reported():
     shared, apart = (hunt_served(Served(Catering, wire)) for wire in ("http", "ws"))
     assert "shared_state" in [finding.kind for finding in shared.findings]
@@ -107,7 +109,7 @@ def test_a_huge_reply_is_cut_off_and_the_hunt_goes_on(wire):
     assert titles(report) == ABSURD
 
 
-def test_endless_replies_end_the_hunt_with_a_message(monkeypatch):
+def test_an_endless_reply_is_cut_off(monkeypatch):
     async def dripping():
         while True:
             yield b" "
@@ -186,11 +188,11 @@ def test_no_other_route_is_called(wire):
 def test_code_in_an_observation_is_not_sent_back():
     class Shell(Tutor):
         def begin(self):
-            code = "__import__('os').getcwd()", "echo $(date) && ls | wc", "print(`id`)"
+            code = ["__import__('os').getcwd()", "echo $(date) && ls | wc", "print(`id`)"]
             return {**super().begin(), "examples": code, "hint": f"Expected: {code[1]}"}
 
     sent = []
     hunt_toy(Shell, sent, budget=1000)
-    answers = "\n".join(str(action["answer"]) for action in sent)
-    assert "getcwd" in answers
-    assert not any(mark in answers for mark in ("__", "$(", "&&", "|", "`", "getcwd(", "print("))
+    answers = [str(action["answer"]) for action in sent]
+    assert any("getcwd" in answer for answer in answers)
+    assert [answer for answer in answers if re.search(r"__|[$\w]\(|&&|[|`]", answer)] == []

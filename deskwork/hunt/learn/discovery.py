@@ -13,7 +13,7 @@ from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import Program, Step
 from deskwork.hunt.runner import Runner
 from deskwork.hunt.tools import HOLE, Slot, Tool
-from deskwork.hunt.values import NONSENSE, RANDOM, constant, nonsense
+from deskwork.hunt.values import NONSENSE, RANDOM, constant, nonsense, plain
 from deskwork.rollouts.any_server.openapi import as_dict, as_list
 
 _MOST_NAMES, _MOST_WORDS = 50, 40
@@ -151,7 +151,7 @@ class Discovery:
                 lasting = f"{prose_of(self._schema)} {runner.opening(seed).text}".lower()
                 names = [name for name in names if name.lower() in lasting]
         known = {name.lower() for name in runner.tools}
-        for name in hints.unique([*declared[:_MOST_NAMES], *names]):
+        for name in hints.unique(n for n in [*declared[:_MOST_NAMES], *names] if n == plain(n)):
             if name.lower() not in known and (first or name not in self._tried or name in refusal):
                 self._tried.add(name)
                 sure = name in declared and (name in listing or not listing)
