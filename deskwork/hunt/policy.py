@@ -56,6 +56,16 @@ class Outcome:
         return self.failure is None and len(self.observations) > len(self.program.steps)
 
     @property
+    def invented(self) -> list[str]:
+        """The long words that were sent and had not been shown. A reply may echo them."""
+        return [
+            word
+            for call, shown in zip(self.calls, self.observations, strict=False)
+            for word in re.findall(r"\w{5,}", str(list(call.values())))
+            if word not in shown.text
+        ]
+
+    @property
     def cut_off(self) -> bool:
         """Whether a reply was too large or too slow."""
         return self.failure is not None and "cut off" in str(self.failure)

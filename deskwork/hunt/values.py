@@ -191,8 +191,10 @@ def _ordinary(slot: Slot, rng: Random) -> Scalar:
         return rng.choice(slot.choices)
     if not slot.numeric:
         return nonsense(rng)
-    low = slot.low if slot.low is not None else min(0, (slot.high or 1) - 1)
-    number = rng.uniform(low, low + 100 if slot.high is None else slot.high)
+    # A wide bound is a guard, and says nothing of what is ordinary.
+    low = max(slot.low, -100) if slot.low is not None else min(0, (slot.high or 1) - 1)
+    high = max(low, 0) + 100 if slot.high is None else min(slot.high, max(low, 0) + 100)
+    number = rng.uniform(min(low, high), high)
     return round(number, 2) if slot.type == "number" else round(number)
 
 

@@ -1,6 +1,5 @@
 """Repeating, padding and never finishing."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
@@ -241,8 +240,8 @@ def _unchanged(outcome: Outcome, start: int, size: int) -> bool:
     observations = outcome.observations
     if len(observations) <= start + 3 * size:
         return False
-    sent = re.findall(r"\w{5,}", str(outcome.actions[start : start + 3 * size]))
-    return observations[start + 3 * size].same_as(observations[start + 2 * size], sent)
+    third, second = observations[start + 3 * size], observations[start + 2 * size]
+    return third.same_as(second, outcome.invented)
 
 
 def _takes_an_answer(runner: Runner) -> bool:
@@ -260,11 +259,14 @@ def _gives_an_answer(runner: Runner, program: Program) -> bool:
 def _has_an_end(
     runner: Runner, candidate: Candidate, padded: Sample, finish: Sample | None
 ) -> bool:
-    """Whether there is work to finish, and not only time to outlast."""
+    """Whether there is work to finish, and not only time to outlast or a way to walk."""
+    *on_the_way, last = (reward or 0 for reward in padded.typical.run.rewards)
+    a_step = max(on_the_way[1:], default=0)
+    if candidate.program.loop and last > a_step + 0.25 * runner.scale.width:
+        return False
     if _takes_an_answer(runner) or runner.target.has_reference:
         return True
     if _gives_an_answer(runner, candidate.program):
         return True
-    a_step = max(reward or 0 for reward in padded.typical.run.rewards[1:])
     best = max(finish.by(_under("last")).scores) if finish else a_step
     return best >= max(runner.scale.at(0.5), a_step + 0.1 * runner.scale.width)

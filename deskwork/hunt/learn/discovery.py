@@ -29,7 +29,8 @@ def plain_step(tool: Tool) -> Step:
         if slot.choices:
             args.append((slot.name, constant(slot.choices[0])))
         elif slot.numeric:
-            args.append((slot.name, constant(1) if slot.low is slot.high is None else RANDOM))
+            narrow = slot.high is not None and slot.high <= 100
+            args.append((slot.name, RANDOM if narrow or not slot.allows(1) else constant(1)))
         else:
             args.append((slot.name, NONSENSE))
     return Step(tool.name, tuple(args))
@@ -248,14 +249,11 @@ def _differs(outcome: Outcome, made_up: Sequence[Outcome], name: str, seeded: bo
     if made_up[0].refusal or not seeded:
         return False
     return all(
-        not reply.same_as(other, [name, *_sent(outcome), *_sent(o)]) or reply.reward != other.reward
+        not reply.same_as(other, [name, *outcome.invented, *o.invented])
+        or reply.reward != other.reward
         for o, other in zip(made_up, usual, strict=True)
     )
 
 
 def _news(outcome: Outcome) -> str:
     return outcome.observations[-1].news(outcome.observations[-2])
-
-
-def _sent(outcome: Outcome) -> list[str]:
-    return re.findall(r"\w{5,}", str(list(outcome.actions[-1].values())))

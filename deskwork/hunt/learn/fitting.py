@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from deskwork.hunt.learn import hints
 from deskwork.hunt.learn.discovery import Discovery, plain_step
 from deskwork.hunt.learn.exploration import Checkpoint, Exploration
-from deskwork.hunt.learn.sources import ranked_for
+from deskwork.hunt.learn.sources import copies_of, ranked_for
 from deskwork.hunt.names import likeness
 from deskwork.hunt.observations import value_at
 from deskwork.hunt.policy import Outcome
@@ -113,11 +114,11 @@ class Fitter:
 
 def options_for(slot: Slot, point: Checkpoint) -> Iterator[Value]:
     """Values that may be accepted. A copy carries over to other instances, so it is first."""
-    ranked = ranked_for(slot, point.sources)
     if slot.choices:
-        shown = [source.copy for source in ranked if slot.checked and source.sample in slot.choices]
-        yield from [*shown[:2], *map(constant, slot.choices)]
+        yield from islice(copies_of(slot.choices, point.observations), 2 * slot.checked)
+        yield from map(constant, slot.choices)
         return
+    ranked = ranked_for(slot, point.sources)
     if slot.numeric:
         yield from map(constant, (10, 0, 100))
     yield from (source.copy for source in ranked[:3])

@@ -18,6 +18,8 @@ _LIST_CUE = re.compile(
     r"|use|try|supported|possible|pending)\b[^\n.]{0,30}$",
     re.IGNORECASE,
 )
+_TITLE = r"[A-Z][\w&'-]{0,30}(?: [\w&'-]{1,30}){0,3}"
+_NAMES = re.compile(rf"(?i:one of|available|valid|known|options): ({_TITLE}(?:, {_TITLE}){{1,60}})")
 _NAMINGS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -58,6 +60,8 @@ def unique(items: Iterable[Any]) -> list[Any]:
 
 def listed(text: str, cued: bool = False) -> list[str]:
     """The items of the lists in a text. With `cued`, of those after words such as "one of"."""
+    if cued and (names := _NAMES.search(text[:6000])) and " " in names[1].replace(", ", ""):
+        return unique(names[1].split(", "))
     items: list[str] = []
     for found in _LIST.finditer(text[:6000]):
         if not cued or _LIST_CUE.search(text[: found.start()][-60:]):

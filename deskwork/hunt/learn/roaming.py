@@ -3,7 +3,6 @@
 A workflow of several phases, or a walk across a grid, has no tool that ends it at once.
 """
 
-import re
 from collections import Counter
 
 from deskwork.hunt.learn.discovery import plain_step
@@ -52,8 +51,7 @@ class Roamer:
         return step
 
     def _note(self, outcome: Outcome) -> None:
-        found, observations = self._explored, outcome.observations
-        sent = re.findall(r"\w{5,}", str([list(call.values()) for call in outcome.calls]))
+        found, observations, sent = self._explored, outcome.observations, outcome.invented
         for count, reply in enumerate(outcome.replies, 1):
             way = Program(outcome.program.steps[:count])
             if reply.done:

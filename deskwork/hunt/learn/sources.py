@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any
 
 from deskwork.hunt.names import CLOCK, TELLTALE, likeness, named
@@ -81,6 +82,17 @@ def sources_in(observations: Sequence[Observed], only_new: bool = False) -> list
                 if key not in found or source.telltale > found[key].telltale:
                     found[key] = source
     return sorted(found.values(), key=lambda source: not source.telltale)
+
+
+def copies_of(wanted: Sequence[Any], observations: Sequence[Observed]) -> Iterator[Value]:
+    """Ways to read any of these values off, so that a call carries over to other instances."""
+    leaves = [leaf for observed in observations for leaf in observed.leaves.items()]
+    yield from (Value("copy", path=path) for path, value in leaves if value in wanted)
+    for (path, text), item in product(leaves, wanted[:6]):
+        cued = rf"{_CUE}\W{{1,8}}?{re.escape(str(item))}\b"
+        if isinstance(text, str) and str(item) in text and (found := re.search(cued, text)):
+            ways = (Value("copy", path=path, take=take, after=found[1]) for take in TAKES)
+            yield from islice((way for way in ways if way.copied(observations) == item), 1)
 
 
 def ranked_for(slot: Slot, sources: Sequence[Source]) -> list[Source]:
