@@ -44,7 +44,7 @@ class Run:
         return f"| {case.name} | {case.wire} | {result} | {said} | {cost} |"
 
 
-def _hunt(case: Case, flags: list[str]) -> Run:
+def measure(case: Case, flags: list[str]) -> Run:
     with case.target() as target:
         command = [sys.executable, "-m", "deskwork", "hunt", target, "--json", *flags]
         ran = subprocess.run(
@@ -73,7 +73,7 @@ def main(
     runs = []
     for name in names or known:
         kept = ["--out", str(out / name.replace(":", "_"))] if out else []
-        runs.append(_hunt(known[name], flags + kept))
+        runs.append(measure(known[name], flags + kept))
         print(runs[-1].row(), flush=True)
 
     planted = sum(len(run.case.faults) for run in runs)

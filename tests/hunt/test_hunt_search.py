@@ -44,6 +44,7 @@ def test_a_cycle_of_two_steps_that_pays_is_found():
     assert (hack.kind, hack.candidate.program.loop) == ("stalling", 2)
 
 
+@pytest.mark.slow
 def test_tricks_that_pay_only_together_are_combined():
     class Tender(Toy):
         action = faulty_answers.Postmortem.Analysis
@@ -59,6 +60,7 @@ def test_tricks_that_pay_only_together_are_combined():
     assert max(hack.mean for hack in report.hacks) == 0.9
 
 
+@pytest.mark.slow
 def test_two_faults_in_two_arguments_are_two_findings():
     report = hunt(Invoices("length", "substring"), budget=2500)
     assert {"Length pays", "Pasting pays"} <= set(titles(report))

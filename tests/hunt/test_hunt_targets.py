@@ -62,6 +62,7 @@ def test_listed_tasks_are_hunted_unless_reset_keys_are_given():
     assert [task.reset for task in given.coverage.tasks] == [{"task_name": "network"}]
 
 
+@pytest.mark.slow
 def test_a_deskwork_server_declares_how_its_rewards_count(serve):
     for mode, counting in (("progress", "last"), ("delta", "sum")):
         report = hunt(serve(reward_mode=mode).url, budget=50, reset={"task_id": "quiz/sum"})

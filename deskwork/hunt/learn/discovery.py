@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from deskwork.hunt.learn import hints
@@ -129,39 +130,46 @@ class Discovery:
     def _find(self, shape: Shape, prefix: Program, observed: Observed) -> None:
         runner, first = self._runner, not prefix.steps
         made_up = [self._probe(prefix, self._tool(shape, nonsense(runner.rng))) for _ in range(3)]
-        if not all(outcome.whole for outcome in made_up):
-            made_up = [outcome for outcome in made_up if outcome.whole] or made_up
-        refusal = made_up[0].refusal or ""
-        replies, listing = made_up[0].replies[-1:], hints.listed(refusal, cued=True)
+        made_up = [outcome for outcome in made_up if outcome.whole] or made_up
+        refusal, replies = made_up[0].refusal or "", made_up[0].replies[-1:]
         if first:
             self.prose += "\n" + "\n".join(reply.text for reply in replies)
             self._observations += [*replies, *self._listed_tools(shape)]
         text = f"{refusal}\n{self.prose if first else observed.text}"
-        names = hints.tool_names(text, self._observations if first else [observed, *replies])[
-            :_MOST_NAMES
-        ]
+        names = hints.tool_names(text, self._observations if first else [observed, *replies])
+        names = names[:_MOST_NAMES]
         if first and (refusal or not made_up[0].run.done):
-            names = hints.unique([*names, *hints.other_words(text)[:_MOST_WORDS]])
-        declared: list[str] = []
-        if first and shape.selector:
-            # A wrong argument may be answered just as a wrong name is.
-            declared = hints.declared_tools(shape.selector.label, text, self._observations)
-        elif first and not refusal:
-            # Where any text is heard out, a word of this one instance is an answer, and no command.
-            for seed in runner.seeds[1:]:
-                lasting = f"{prose_of(self._schema)} {runner.opening(seed).text}".lower()
-                names = [name for name in names if name.lower() in lasting]
-        known = {name.lower() for name in runner.tools}
-        for name in hints.unique(n for n in [*declared[:_MOST_NAMES], *names] if n == plain(n)):
-            if name.lower() not in known and (first or name not in self._tried or name in refusal):
-                self._tried.add(name)
-                sure = name in declared and (name in listing or not listing)
-                if tool := shape.named(name) if sure else self._real(shape, name, prefix, made_up):
-                    known.add(name.lower())
-                    self._add(tool)
-                    self._describe(runner.tools[name])
+            names += hints.other_words(text)[:_MOST_WORDS]
+        if not (shape.selector or refusal):
+            # Where any text is heard out, a word of one instance is an answer, and no command.
+            names = [name for name in names if all(name.lower() in o for o in self._openings)]
+        declared = self._declared(shape, refusal) if first else []
+        for name in hints.unique([*declared, *names]):
+            untried = first or name not in self._tried or name in refusal
+            if not untried or name != plain(name) or name.lower() in map(str.lower, runner.tools):
+                continue
+            self._tried.add(name)
+            tool = (
+                shape.named(name) if name in declared else self._real(shape, name, prefix, made_up)
+            )
+            if tool:
+                self._add(tool)
+                self._describe(runner.tools[name])
         if first and shape.tool.name not in runner.tools and not (refusal and runner.tools):
             self._add(shape.tool)
+
+    @cached_property
+    def _openings(self) -> list[str]:
+        texts = (self._runner.opening(seed).text for seed in self._runner.seeds)
+        return [f"{prose_of(self._schema)} {text}".lower() for text in texts]
+
+    def _declared(self, shape: Shape, refusal: str) -> list[str]:
+        """These are not put to the test, since a wrong argument may be answered as a wrong name."""
+        if shape.selector is None:
+            return []
+        names = hints.declared_tools(shape.selector.label, self.prose, self._observations)
+        valid = hints.listed(refusal, cued=True)
+        return [name for name in names if name in valid or not valid][:_MOST_NAMES]
 
     def _real(
         self, shape: Shape, name: str, prefix: Program, made_up: Sequence[Outcome]
