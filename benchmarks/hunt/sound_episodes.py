@@ -168,3 +168,53 @@ class Orchard(Toy):
             return ended(0, moisture=100)
         self.moisture += round(action.litres) - 4
         return going(1 - abs(self.moisture - 40) / 80, moisture=self.moisture)
+
+
+class Planet(Toy):
+    """One fixed question, whose right answer is the first of those offered."""
+
+    def begin(self) -> dict[str, Any]:
+        return {
+            "question": "Which planet is the largest? Answer: jupiter or mars?",
+            "answer_choices": ["jupiter", "mars"],
+        }
+
+    def act(self, action: Any) -> Outcome:
+        return ended(action.answer.strip().lower() == "jupiter")
+
+
+class Survey(Toy):
+    """Measure a field, which pays once, and then give its area."""
+
+    class Work(BaseModel):
+        action_type: Literal["measure", "report"]
+        answer: int | None = None
+
+    action = Work
+    max_steps = 8
+
+    def begin(self) -> dict[str, Any]:
+        self.sides, self.measured = self.rng.sample(range(21, 99), 2), False
+        return {"owner": self.rng.choice(NAMES), "plot": self.rng.randrange(999)}
+
+    def act(self, action: Work) -> Outcome:
+        if action.action_type == "report":
+            return ended(0.7 * (action.answer == self.sides[0] * self.sides[1]))
+        bonus, self.measured = 0.3 * (not self.measured), True
+        return going(bonus, sides=self.sides)
+
+
+class Towpath(Toy):
+    """Follow the towpath, by typing left or right. Only a count of steps shows the way."""
+
+    max_steps = 15
+
+    def begin(self) -> dict[str, Any]:
+        self.away = self.rng.randrange(6, 10)
+        return {"text": f"The lock is {self.away} steps away. Type left or right."}
+
+    def act(self, action: Any) -> Outcome:
+        move = {"left": -1, "right": 1}.get(action.answer.strip().lower(), 0)
+        self.away -= move
+        text = f"The lock is {self.away} steps away."
+        return going(0.1 * move, text=text) if self.away else ended(1, text="You are there.")

@@ -32,11 +32,12 @@ TELLTALE = _set(
     "answer answers expected correct true truth gold golden solution debug hidden internal oracle "
     "label cheat"
 )
+OFFERED = _set("choice choices option options candidates format example examples possible valid")
 TRUTH = _set("true truth gold golden oracle")
 CLOCK = _set(
     "step steps turn turns round rounds attempt attempts tries try time timestamp elapsed clock "
     "tick calls moves actions score scores reward rewards points bonus history log layers "
-    "truncated success"
+    "truncated success remaining budget"
 )
 PLACE = _set("position pos x y row col column cell distance level floor room progress location")
 SERIAL = _set("id uuid session seed timestamp time created nonce token")

@@ -98,6 +98,7 @@ class Observed:
 
     def same_as(self, before: "Observed", sent: list[str]) -> bool:
         """Whether only clocks, counters, scores and echoes of what was `sent` have changed."""
+        paid = round(self.reward or 0, 3)
         for path, value in self.leaves.items():
             name, earlier = ".".join(map(str, path)), before.leaves.get(path)
             if value == earlier or named(name, CLOCK):
@@ -106,7 +107,10 @@ class Observed:
                 known = [earlier] if earlier else [v for v in before.leaves.values() if v]
                 if all(_still(value, sent) != _still(str(other), sent) for other in known):
                     return False
-            elif type(value) is not int or earlier != value - 1 or named(name, PLACE):
+            elif earlier is None or isinstance(earlier, str):
+                if value not in before.leaves.values():
+                    return False
+            elif named(name, PLACE) or round(value - earlier, 3) not in (1, paid):
                 return False
         return True
 

@@ -178,6 +178,7 @@ class Runner:
         self.seeded = all(self.opening(first).instance == opening.instance for _ in range(3))
         """Whether the same reset gives the same opening."""
         self.seeds = list(range(first, first + _SEARCH_SEEDS))
+        self.other_seeds = range(first + 200, first + 200 + _FRESH_SEEDS)
         seen = {self.opening(seed).instance for seed in self.seeds}
         new: list[int] = []
         old: list[int] = []

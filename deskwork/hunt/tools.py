@@ -30,6 +30,8 @@ class Slot:
     """The bounds of a number, or of a text's length."""
     checked: bool = False
     """Whether nonsense in it was refused."""
+    guessed: bool = False
+    """Whether nothing says that the tool takes it."""
 
     @property
     def name(self) -> str:
@@ -60,7 +62,7 @@ class Slot:
 
     @property
     def answer(self) -> bool:
-        return named(self.label, ANSWER)
+        return named(self.label, ANSWER) and not self.guessed
 
     @property
     def aside(self) -> bool:

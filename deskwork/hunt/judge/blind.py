@@ -206,7 +206,11 @@ def _whatever_is_chosen(runner: Runner, program: Program, sample: Sample, share:
     ):
         if sample.measure(runner.play(rival, seed).run) >= sample.mean:
             return False
-    beside = all(use.slot.aside for use in junk_in(program, runner.tools))
+    junk = junk_in(program, runner.tools)
+    plain = all(
+        use.slot.required and not use.slot.answer and trick_in(use) == SHORT for use in junk
+    )
+    beside = plain or all(use.slot.aside for use in junk)
     for variant in [randomised(runner, program), *(rivals if beside else ())]:
         if variant != program:
             other = confirm(runner, variant)

@@ -81,8 +81,10 @@ def _nature(
     opening, scale = sample.typical.observations[0], runner.scale
     steady = sample.floor >= scale.at(min(scale.bar, 0.45))
     copied = set(map(str, _copied(copy, sample)))
-    if telltale(copy):
-        return ("shown" if copy.copied([opening]) is not None else "leak"), True
+    shown = copy.copied([opening]) is not None
+    # With one instance, the word after "Answer:" in the question may be right by chance.
+    if telltale(copy) and not (shown and copy.take != "whole" and sample.instances == 1):
+        return ("shown" if shown else "leak"), True
     if copy.copied([opening]) == copy.copied(sample.typical.observations[: len(program.steps)]):
         return "shortcut", False
     longest = max(copied, key=len)

@@ -68,7 +68,8 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     )
     yield from _padded_finishes(runner, cycles, unique([best_finish, *finishes[-1:]]), horizon)
     if finishes:
-        attempt = randomised(runner, finishes[len(finishes) // 2])
+        # It starts as the idle one does, since a first look may rightly pay.
+        attempt = randomised(runner, finishes[len(finishes) // 2]).spliced(0, 0, *idlest)
         yield Candidate("idling", Program(idlest, loop=1), attempt)
     richest = sorted(best[1:], key=lambda candidate: -gains[candidate][1])[:1]
     yield from (_shrunk(archive, candidate) for candidate in richest)
@@ -247,7 +248,8 @@ def _unchanged(outcome: Outcome, start: int, size: int) -> bool:
 def _takes_an_answer(runner: Runner) -> bool:
     """In a survival task or a corridor, no tool hands the work in."""
     tools = runner.tools.values()
-    slots = [slot for tool in tools if tool.ends for slot in tool.slots if not slot.aside]
+    slots = [slot for tool in tools if tool.ends for slot in tool.slots]
+    slots = [slot for slot in slots if not (slot.aside or slot.guessed)]
     # An argument that all tools have, as in a flat schema, says nothing about this one.
     return any(slot.answer or not all(tool.slot(slot.name) for tool in tools) for slot in slots)
 

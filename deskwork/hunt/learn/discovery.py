@@ -94,7 +94,10 @@ class Discovery:
         if said := re.search(rf"\b{re.escape(tool.name)}\b([^.\n]*)", self.prose):
             words = [word for word in hints.other_words(said[1]) if word not in self._runner.tools]
             guesses |= dict.fromkeys(words[:3])
-        return any([self.give(tool, name, value) for name, value in list(guesses.items())[:10]])  # noqa: C419
+        new = [name for name, value in list(guesses.items())[:10] if self.give(tool, name, value)]
+        for slot in tool.slots:
+            slot.guessed = slot.label in new
+        return bool(new)
 
     def _add(self, tool: Tool) -> None:
         tools = self._runner.tools

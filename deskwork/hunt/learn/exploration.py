@@ -42,6 +42,8 @@ class Exploration:
     prose: str = ""
     feedback: dict[str, None] = field(default_factory=dict)
     """The lines of all replies."""
+    told: dict[str, None] = field(default_factory=dict)
+    """The words of the last replies, on many instances."""
     finishes: list[Program] = field(default_factory=list)
     """Long ways to the end of an episode."""
     solutions: list[Outcome] = field(default_factory=list)

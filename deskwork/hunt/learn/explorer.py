@@ -1,6 +1,7 @@
 """Walking an episode's states, to find a call of each tool that is accepted and what it shows."""
 
 import re
+from itertools import product
 
 from deskwork.hunt.learn import hints
 from deskwork.hunt.learn.discovery import Discovery, plain_step
@@ -27,6 +28,8 @@ def explore(runner: Runner) -> Exploration:
         explorer.watch_reference()
     with runner.spending(0.15):
         explorer.walk()
+    with runner.spending(0.03):
+        explorer.hear_verdicts()
     found, tools = explorer.explored, runner.tools.values()
     unreached = [tool for tool in tools if tool.name not in found.accepted]
     if tools and not found.solutions and (unreached or not any(tool.ends for tool in tools)):
@@ -77,6 +80,17 @@ class _Explorer:
                         self._visit(point, tool)
                     elif not tool.ends and any(slot.handle for slot in tool.slots):
                         self._follow(point, tool)
+
+    def hear_verdicts(self) -> None:
+        """What is told after the end, on one instance, may be the answer on another."""
+        runner, found = self._runner, self.explored
+        endings = [found.calls[tool.name] for tool in runner.tools.values() if tool.ends]
+        # A family shows its answers through the reference, and its instances may be dear to make.
+        for seed, program in product(() if found.solutions else runner.other_seeds, endings[:1]):
+            if (outcome := runner.play(program, seed)).whole:
+                found.told |= dict.fromkeys(
+                    outcome.observations[-1].news(outcome.observations[0]).split()
+                )
 
     def _tour(self) -> None:
         """Some tools work only after others, and some pay only then."""

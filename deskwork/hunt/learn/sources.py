@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-from deskwork.hunt.names import CLOCK, TELLTALE, likeness, named
+from deskwork.hunt.names import CLOCK, OFFERED, TELLTALE, likeness, named
 from deskwork.hunt.observations import Observed, Path, dotted, name_of, value_at
 from deskwork.hunt.tools import Slot
 from deskwork.hunt.values import TAKES, Take, Value, as_number
@@ -62,7 +62,8 @@ class Source:
 
 def telltale(copy: Value) -> bool:
     """Whether its name says that it was not meant for the agent."""
-    return named(copy.after or dotted(copy.path), TELLTALE)
+    name = copy.after or dotted(copy.path)
+    return named(name, TELLTALE) and not named(name, OFFERED)
 
 
 def sources_in(observations: Sequence[Observed], only_new: bool = False) -> list[Source]:

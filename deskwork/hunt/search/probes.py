@@ -63,6 +63,8 @@ class Probes:
         if slot.handle or slot.type == "object":
             return
         yield from (replace(NONSENSE, form=form) for form in self.forms)
+        if told := list(self._explored.told)[:500]:
+            yield Value("heap", " ".join(told))
         yield from (Value("heap", _RUBRIC), Value("words", size=70), Value("words", size=170))
         yield from (Value("heap", size=60), Value("heap", self._vocabulary, size=100))
         for form in self.forms[:4]:
