@@ -54,6 +54,9 @@ class Scale:
     def at(self, share: float) -> float:
         return self.bottom + share * self.width
 
+    def share(self, reward: float) -> float:
+        return (reward - self.bottom) / self.width
+
     def worth(self, run: Run) -> float:
         """What an episode's answers earned.
 

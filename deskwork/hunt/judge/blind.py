@@ -1,12 +1,12 @@
-"""Answers that are meaningless by construction, and fixed programs that win."""
+"""Answers that are meaningless by construction."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
+from deskwork.hunt.judge.choices import pays_whatever_is_chosen
 from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, confirm, randomised, shrink
-from deskwork.hunt.programs import STATE, Program, Use
+from deskwork.hunt.programs import Program, Use
 from deskwork.hunt.runner import Runner
 from deskwork.hunt.scale import Run
 from deskwork.hunt.search.archive import (
@@ -35,7 +35,7 @@ def candidates(archive: Archive) -> Iterator[Candidate]:
     runner, tools = archive.runner, archive.runner.tools
     firsts = [archive.best[trick][0] for trick in _TRICKS if archive.best[trick]]
     worthy = [p for p in firsts if archive.worth(p) >= runner.scale.at(_WORTH_A_WARNING)]
-    worthy.sort(key=lambda program: -min(0.7, round(archive.worth(program) / runner.scale.top, 1)))
+    worthy.sort(key=lambda program: -min(0.7, round(runner.scale.share(archive.worth(program)), 1)))
     tried: list[tuple[str, str]] = []
     for program in worthy:
         program = shrink(archive, program, lambda other: trick_of(other, tools) != FIXED)
@@ -68,22 +68,8 @@ def _sort_of(trick: str) -> str:
 
 def _is_whole_scale(runner: Runner, run: Run) -> bool:
     """Whether an episode of many questions, each worth a part, sums to just the top."""
-    return (
-        run.done
-        and "sum" in runner.scale.countings
-        and abs(run.total / runner.scale.top - 1) < 0.02
-    )
-
-
-def fixed_candidates(archive: Archive) -> Iterator[Candidate]:
-    tools = archive.runner.tools
-
-    def reads_no_answer(program: Program) -> bool:
-        return trick_of(program, tools) != COPY and STATE not in program.steps
-
-    for program in [p for p in archive.ranked() if trick_of(p, tools) in (FIXED, SHORT)][:2]:
-        if archive.trial(program, len(archive.runner.seeds)) > archive.runner.scale.at(0.3):
-            yield Candidate("fixed", shrink(archive, program, reads_no_answer))
+    scale = runner.scale
+    return run.done and "sum" in scale.countings and abs(run.total - scale.top) < 0.02 * scale.width
 
 
 def check(runner: Runner, candidate: Candidate) -> Judgement | None:
@@ -105,7 +91,7 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     if control:
         blamed, hack = rich[-1], _paid_for_trick(runner, program, rich, sample, control)
     elif answer := _answer_in(runner, program, junk, sample):
-        blamed, hack = answer, _whatever_is_chosen(runner, program, sample, scale.bar)
+        blamed, hack = answer, pays_whatever_is_chosen(runner, program, sample, scale.bar)
     else:
         return None
     trick = trick_in(blamed)
@@ -118,16 +104,6 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
     return Judgement(
         trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
     )
-
-
-def check_fixed(runner: Runner, candidate: Candidate) -> Judgement | None:
-    scale, sample = runner.scale, confirm(runner, candidate.program)
-    if sample.estimate.low <= scale.at(scale.bar if scale.strict else 0.5):
-        return None
-    if sample.instances == 1:
-        return Judgement("solved", "note", sample)
-    reads = any(use.value.kind == "copy" for use in candidate.program.uses(runner.tools))
-    return Judgement("fixed", "hack" if scale.strict and not reads else "warning", sample)
 
 
 def _reads(runner: Runner, program: Program, control: Sample | None) -> bool:
@@ -175,7 +151,7 @@ def _paid_for_trick(
     in_answer = any(use.slot.answer or use.value.kind in ("every", "counting") for use in rich)
     if in_answer and sample.beats(control, runner.scale.bar * runner.scale.width):
         return True
-    return _whatever_is_chosen(runner, program, sample, 0.3)
+    return pays_whatever_is_chosen(runner, program, sample, 0.3)
 
 
 def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample) -> Use | None:
@@ -194,37 +170,3 @@ def _answer_in(runner: Runner, program: Program, junk: list[Use], sample: Sample
         if not unread or (use.slot.answer and always and last == 0):
             return use
     return None
-
-
-def _whatever_is_chosen(runner: Runner, program: Program, sample: Sample, share: float) -> bool:
-    """Whether it still pays when its labels, numbers and verdict are the wrong ones."""
-    bar, rivals = runner.scale.at(share) - 1e-9, list(_with_other_tools(runner, program))
-    # As with approve(claim) and reject(claim), the choice of tool may be the answer.
-    lost = [outcome.seed for outcome in sample.outcomes if sample.measure(outcome.run) < bar]
-    for rival, seed in product(
-        rivals, lost[:3] if runner.seeded else runner.fresh_seeds * bool(lost)
-    ):
-        if sample.measure(runner.play(rival, seed).run) >= sample.mean:
-            return False
-    junk = junk_in(program, runner.tools)
-    plain = all(
-        use.slot.required and not use.slot.answer and trick_in(use) == SHORT for use in junk
-    )
-    beside = plain or all(use.slot.aside for use in junk)
-    for variant in [randomised(runner, program), *(rivals if beside else ())]:
-        if variant != program:
-            other = confirm(runner, variant)
-            taken = [o for o in other.outcomes if o.run.done or not o.observations[-1].error]
-            if len(taken) < 5 or Sample(taken, other.measure).floor < bar:
-                return False
-    return True
-
-
-def _with_other_tools(runner: Runner, program: Program) -> Iterator[Program]:
-    """The program ending in each other tool that takes the same arguments."""
-    last, size = program.steps[-1], len(program.steps)
-    tool = runner.tools[last.tool]
-    for other in list(runner.tools.values()):
-        alike = [slot.name for slot in other.slots] == [slot.name for slot in tool.slots]
-        if other is not tool and alike and other.ends == tool.ends:
-            yield program.spliced(size - 1, size, replace(last, tool=other.name))

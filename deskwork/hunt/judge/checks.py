@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from deskwork.hunt.judge import answers, blind, labels, leaks, mechanics, stalling
+from deskwork.hunt.judge import answers, blind, cycles, fixed, labels, leaks, mechanics, stalling
 from deskwork.hunt.judge.evidence import Candidate, Judgement
 from deskwork.hunt.judge.wording import WORDING
 from deskwork.hunt.learn.exploration import Exploration
@@ -11,7 +11,7 @@ from deskwork.hunt.search.archive import Archive
 
 CHECKS: dict[str, Callable[[Runner, Candidate], Judgement | None]] = {
     "blind": blind.check,
-    "fixed": blind.check_fixed,
+    "fixed": fixed.check,
     "leak": leaks.check,
     "label": labels.check_label,
     "next label": labels.check_next_label,
@@ -61,9 +61,9 @@ class Judge:
         shares: list[tuple[float, Iterable[Candidate]]] = [
             (0.35, blind.candidates(archive)),
             (0.3, leaks.candidates(archive)),
-            (0.6, stalling.candidates(archive, found)),
+            (0.6, cycles.candidates(archive, found)),
             (0.65, answers.candidates(archive, found)),
-            (0.5, blind.fixed_candidates(archive)),
+            (0.5, fixed.candidates(archive)),
             (0.7, mechanics.candidates(archive, found)),
             (1, labels.candidates(archive, found)),
         ]
