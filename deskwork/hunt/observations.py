@@ -51,7 +51,10 @@ class Observed:
         for _ in range(_DEEPEST):
             level = list(islice(_children(level), _MOST_LEAVES - len(found)))
             for path, value in level:
-                if isinstance(value, str | bool | int | float) and value != "":
+                if isinstance(value, int) and value.bit_length() > 1000:
+                    # No float holds it.
+                    found[path] = str(value)
+                elif isinstance(value, str | bool | int | float) and value != "":
                     found[path] = value[:_LONGEST_TEXT] if isinstance(value, str) else value
         return found
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from dataclasses import replace
 
 import pytest
 from fastapi.responses import StreamingResponse
@@ -10,7 +11,7 @@ from toys import hunt_toy, titles
 
 from benchmarks.hunt import replies
 from benchmarks.hunt.faulty_answers import Catering, Postmortem
-from benchmarks.hunt.faulty_episodes import Tutor
+from benchmarks.hunt.faulty_episodes import OnCall, Tutor
 from benchmarks.hunt.toy import ended
 from benchmarks.hunt.wires import Served, app_of, serving
 from deskwork.core.errors import DeskworkError, InvalidRequestError
@@ -197,3 +198,18 @@ def test_code_in_an_observation_is_not_sent_back():
     answers = [str(action["answer"]) for action in sent]
     assert any("getcwd" in answer for answer in answers)
     assert [answer for answer in answers if re.search(r"__|[$\w]\(|&&|[|`]", answer)] == []
+
+
+@pytest.mark.parametrize(
+    "odd", [10**400, float("nan"), [[[]]], {"": None}, "(*+[\\"], ids=lambda odd: type(odd).__name__
+)
+def test_an_odd_observation_is_no_obstacle(odd):
+    class Odd(OnCall):
+        def act(self, action):
+            outcome = super().act(action)
+            return replace(outcome, shown={"odd": odd if self.steps % 2 else 1.5, "steps": 1})
+
+        def begin(self):
+            return {**super().begin(), "expected": odd}
+
+    assert "stalling" in [finding.kind for finding in hunt_toy(Odd, budget=900).findings]
