@@ -1,6 +1,7 @@
 """The Play tab wastes no step, loses no draft, and shows what a click did."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +11,7 @@ from deskwork.console.chooser import generated_by_type
 from deskwork.families import BUILT_IN
 
 from browsing import CALLS, DESKTOP, PHONE, Visitor
-from support import call
+from support import ROOT, call
 
 pytestmark = pytest.mark.slow
 both_widths = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -245,3 +246,16 @@ def test_the_lowest_and_highest_levels_are_solved_through_the_page(visit, local,
             me.press("Load Expert Suggestion")
             me.press("Execute Step", re.compile(r"^(Step \d+|Solved)"))
         me.expect_status("Solved.")
+
+
+def test_a_data_pack_is_offered_for_its_family_and_played(visit, local):
+    pack = local.desk.settings.home / "packs" / "mine"
+    shutil.copytree(ROOT / "tests" / "formats" / "policy-pack-1", pack)
+    me = visit(local.url)
+    expect(me.field("Data pack").locator("option")).to_have_text(["built in"])
+    me.choose("Family", "policy")
+    me.choose("Data pack", "mine")
+    me.press("Initialize Scenario", "Fill in the form")
+    expect(me.part("figures")).to_contain_text("on mine.")
+    me.start("supply_chain", 0)
+    assert local.desk.journal.read(me.episode).data is None
