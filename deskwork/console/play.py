@@ -120,7 +120,7 @@ class Play(Screen):
 
     async def _check(self, caller: Caller) -> Update:
         guide, text = guide_for((await self._current(caller)).episode.observation), caller.text("q")
-        problem = text and await asyncio.to_thread(guide.check, text)
+        problem = await asyncio.to_thread(guide.check, text) if text else None
         return Update({"found": draw("play/checked", problem=problem) if text else ""})
 
     async def _search(self, caller: Caller) -> Update:

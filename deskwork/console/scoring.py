@@ -40,6 +40,7 @@ class Scoring(Screen):
     async def _show(self, caller: Caller) -> Update:
         if not caller.is_admin:
             return Update({"queue": "", "marking": ""}, str(self.closed("The queue")))
+        record: EpisodeRecord | None
         try:
             record = await self._answer_in(caller, caller.whole("episode"))
         except (NotFoundError, InvalidRequestError):
