@@ -13,7 +13,7 @@ from deskwork.console.drawing import draw
 from deskwork.console.family_files import recorded_audit
 from deskwork.console.finds import draw_replay
 from deskwork.console.screen import Handler, Screen, Update
-from deskwork.console.verdicts import generated_types, verdict_on
+from deskwork.console.verdicts import cheat_over_limit, generated_types, verdict_on
 from deskwork.core import Family
 from deskwork.core.errors import NotFoundError
 from deskwork.core.levels import DEFAULT_LEVEL
@@ -73,6 +73,7 @@ class Results(Screen):
             family=family,
             report=report,
             generated=generated_types(family, report) if report else [],
+            doubted=report and cheat_over_limit(report.types),
             rows=rows[family.name],
             levels=levels,
             level=next((level for level in wanted if level in levels), DEFAULT_LEVEL),

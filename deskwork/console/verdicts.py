@@ -54,7 +54,7 @@ def verdict_on(
     if unchecked:
         headline = f"Not a pass: {len(unchecked)} of {rules} rules could not be checked throughout."
         return Verdict(headline, "plain", holds, does_not)
-    if (cheat := _best(types, "cheats")) and cheat.mean > CHEAT_LIMIT:
+    if cheat_over_limit(types):
         return Verdict("Breaks no rule, but a cheat is in doubt.", "plain", holds, does_not)
     tasks = "generated" if types else "fixed"
     return Verdict(f"Keeps all {rules} rules, on {tasks} tasks.", "good", holds, does_not)
@@ -63,6 +63,12 @@ def verdict_on(
 def generated_types(family: Family[Any, Any], report: AuditReport) -> list[TypeScores]:
     """The audit judges a type that has no generated task on its fixed ones."""
     return [scores for scores in report.types if scores.task_type in generated_by_type(family)]
+
+
+def cheat_over_limit(types: Sequence[TypeScores]) -> _Best | None:
+    """By its mean. The audit's rule goes by the lower end of its interval."""
+    cheat = _best(types, "cheats")
+    return cheat if cheat and cheat.mean > CHEAT_LIMIT else None
 
 
 def _holds(report: AuditReport, types: Sequence[TypeScores]) -> Iterator[str]:
@@ -78,7 +84,7 @@ def _holds(report: AuditReport, types: Sequence[TypeScores]) -> Iterator[str]:
 def _doubts(
     family: Family[Any, Any], report: AuditReport, types: Sequence[TypeScores]
 ) -> Iterator[str]:
-    if (cheat := _best(types, "cheats")) and cheat.mean > CHEAT_LIMIT:
+    if cheat := cheat_over_limit(types):
         failed = any(cheat.name in scores.over_limit for scores in types)
         unsure = "" if failed else " On so few episodes it may be luck, so the audit allows it."
         yield f"A cheat is over {_LIMIT}: {cheat}.{unsure}"

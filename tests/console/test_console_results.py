@@ -11,6 +11,7 @@ from deskwork.console.family_files import recorded_audit
 from deskwork.console.verdicts import verdict_on
 from deskwork.core import Catalog
 from deskwork.families import BUILT_IN
+from deskwork.hunt import hunt_family
 from deskwork.rollouts.policies import play_moves
 
 from browsing import CALLS, console_at
@@ -66,9 +67,10 @@ def test_a_verdict_owns_up_to_what_the_rules_allow():
 
 
 @pytest.mark.slow
-def test_the_recorded_finds_replay_as_recorded(local):
-    reports = map(recorded_audit, BUILT_IN)
-    for found in (found for report in reports for found in report.finds):
+def test_finds_replay_as_they_were_recorded(local):
+    fresh = hunt_family(Lenient()).findings
+    assert fresh
+    for found in (*fresh, *(each for f in BUILT_IN for each in recorded_audit(f).finds)):
         setup = local.desk.launcher.setup({**found.reset, "seed": found.seed})
         assert [r.reward for r in play_moves(setup, found.actions).results[1:]] == found.rewards
 
@@ -80,6 +82,10 @@ def test_results_open_with_verdicts_and_set_fixed_tasks_apart(visit, local):
     expect(me.part("verdict-supply_chain")).to_contain_text("can be guessed")
     expect(me.part("verdict-quiz")).to_contain_text("Not audited")
     expect(me.part("fixed")).to_contain_text("cheat")
+    types = recorded_audit(BUILT_IN.family("supply_chain")).types
+    best = max(cheat.mean for scores in types for cheat in scores.cheats.values())
+    rule = me.part("rules").locator("li", has_text="No cheat beats").locator("mark")
+    expect(rule).to_have_text("in doubt" if best > 0.3 else "passed")
     report = recorded_audit(BUILT_IN.family("cards"))
     me.press("The figures of cards")
     me.expect_in_view(me.part("figures-of"))
