@@ -45,7 +45,7 @@ _SHAPES: dict[tuple[int, Difficulty], _Shape] = {
     (1, "hard"): _Shape(4, 1, credit_scores=True),
     (2, "easy"): _Shape(5, 2),
     (2, "medium"): _Shape(5, 2, fees=True),
-    (2, "hard"): _Shape(5, 3, fees=True, credit_scores=True),
+    (2, "hard"): _Shape(6, 2, fees=True, credit_scores=True),
 }
 
 

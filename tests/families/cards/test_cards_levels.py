@@ -41,7 +41,7 @@ def test_the_text_names_one_best_card_and_no_other_earns_anything(task, level):
         results = [make(task, level=level, seed=seed).step(n) for n in ranked_from_the_text(text)]
         assert [result.reward for result in results] == [0.99] + [0.01] * (len(results) - 1)
         assert all(result.done for result in results)
-        assert len(text) < 1100
+        assert len(text) < 1200
 
 
 def test_the_best_card_stands_in_any_place():
