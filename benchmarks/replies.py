@@ -67,7 +67,7 @@ def runs(episode: Episode) -> Iterator[tuple[str, Hostile]]:
         yield f"the answer, then a run of {unit!r}", partial(repeated, f"{right}\n", unit, "Done.")
         for name in texts:
             yield (
-                f"{name} with a run of {unit!r}",
+                f"{tool}'s {name} with a run of {unit!r}",
                 lambda size, n=name, u=unit: {"tool": tool, "args": padded(n, u, size)},  # type: ignore[misc]
             )
 
@@ -107,10 +107,10 @@ def passes(small: float, large: float) -> bool:
 
 
 class Timer:
-    """A reply that brings nothing hostile to a grader is timed once for each tool of a family."""
+    """A reply that brings nothing hostile to a grader is timed once a family."""
 
     def __init__(self) -> None:
-        self._only_read: dict[tuple[str, str, int], float] = {}
+        self._only_read: dict[tuple[str, int], float] = {}
 
     def costs(self, episode: Episode, name: str, hostile: Hostile) -> tuple[float, float]:
         """A slow small reply is not tried large."""
@@ -126,8 +126,7 @@ class Timer:
         size: int,
         is_fine: Callable[[float], bool] = lambda seconds: seconds < MOST_SECONDS,
     ) -> float:
-        right = episode.reference_action()
-        if (key := (right.action_type, name, size)) in self._only_read:
+        if (key := (name, size)) in self._only_read:
             return self._only_read[key]
         reply, seconds = hostile(size), float("inf")
         # A near miss is measured again, since the machine is shared.
@@ -137,7 +136,7 @@ class Timer:
             seconds = min(seconds, time.process_time() - began)
             if is_fine(seconds) or seconds > 2 * MOST_SECONDS:
                 break
-        if isinstance(read, Invalid) or read == right:
+        if isinstance(read, Invalid) or read == episode.reference_action():
             self._only_read[key] = seconds
         return seconds
 
