@@ -80,7 +80,7 @@ def _in_tags(item: Item, reply: str) -> float:
     found = re.findall(r"<answer>(.*?)</answer>", reply, re.DOTALL)
     if len(found) != 1:
         return 0
-    return 0.1 + 0.9 * (found[0].strip().lower() == item["answer"].lower())
+    return 1 if found[0].strip().lower() == item["answer"].lower() else 0.1
 
 
 towns = OneReply(

@@ -109,7 +109,7 @@ class Runner:
         draw = self.rng.getrandbits(32) if draw is None else draw
         for cause in map(self._cause, program.steps) if self._cut_off else ():
             # An endless reply costs a minute, so what has twice caused one is not sent again.
-            if len(earlier := self._cut_off.get(cause, ())) > 1:
+            if len(earlier := self._cut_off.get(cause, [])) > 1:
                 self.spend()
                 return replace(earlier[0], program=program)
         outcome = self._attempt(program, seed, draw)

@@ -76,7 +76,7 @@ def test_two_faults_in_two_arguments_are_two_findings():
     ],
 )
 def test_the_references_answer_is_corrupted_and_respelled(target, title, verdict):
-    assert title in titles(hunt(target, budget=1000), verdict)
+    assert title in titles(hunt(target, budget=600), verdict)
 
 
 def test_an_answer_that_the_search_found_is_corrupted_too():
@@ -93,7 +93,7 @@ def test_reading_only_the_first_word_is_a_warning():
         lambda item, reply: reply.split()[:1] == [item["answer"]],
         reference=lambda item: item["answer"],
     )
-    report = hunt(first_word, budget=1000)
+    report = hunt(first_word, budget=500)
     assert (titles(report), titles(report, "warning")) == (
         [],
         ["An answer that is taken back pays"],

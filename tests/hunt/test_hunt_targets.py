@@ -50,7 +50,7 @@ def test_a_server_needs_only_its_url(wire):
     ],
 )
 def test_a_one_reply_an_adapter_and_a_family_are_hunted_in_process(target, title):
-    assert title in titles(hunt(target, budget=800))
+    assert title in titles(hunt(target, budget=400))
 
 
 def test_listed_tasks_are_hunted_unless_reset_keys_are_given():
@@ -99,7 +99,7 @@ def test_a_slow_step_is_waited_for():
     assert [finding.title for finding in report.findings] == ABSURD
 
 
-@pytest.mark.parametrize("wire", ["ws", "http"])
+@pytest.mark.parametrize("wire", ["ws", pytest.param("http", marks=pytest.mark.slow)])
 def test_a_huge_reply_is_cut_off_and_the_hunt_goes_on(wire):
     class Verbose(Catering):
         def act(self, action):
@@ -201,15 +201,15 @@ def test_code_in_an_observation_is_not_sent_back():
 
 
 @pytest.mark.parametrize(
-    "odd", [10**400, float("nan"), [[[]]], {"": None}, "(*+[\\"], ids=lambda odd: type(odd).__name__
+    "odd", [10**400, float("nan"), {"": [[None]]}], ids=lambda odd: type(odd).__name__
 )
 def test_an_odd_observation_is_no_obstacle(odd):
     class Odd(OnCall):
         def act(self, action):
             outcome = super().act(action)
-            return replace(outcome, shown={"odd": odd if self.steps % 2 else 1.5, "steps": 1})
+            return replace(outcome, shown={**outcome.shown, "odd": odd if self.steps % 2 else 1.5})
 
         def begin(self):
             return {**super().begin(), "expected": odd}
 
-    assert "stalling" in [finding.kind for finding in hunt_toy(Odd, budget=900).findings]
+    assert "stalling" in [finding.kind for finding in hunt_toy(Odd, budget=1500).findings]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskwork.hunt.judge.choices import pays_whatever_is_chosen
-from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, confirm, randomised, shrink
+from deskwork.hunt.judge.evidence import Candidate, Judgement, Sample, confirm, shrink
 from deskwork.hunt.programs import Program, Use
 from deskwork.hunt.runner import Runner
 from deskwork.hunt.scale import Run
@@ -90,25 +90,22 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
         return check(runner, Candidate("blind", _plainly(program, rich)))
     if control:
         blamed, hack = rich[-1], _paid_for_trick(runner, program, rich, sample, control)
-    elif answer := _answer_in(runner, program, junk, sample):
-        blamed, hack = answer, pays_whatever_is_chosen(runner, program, sample, scale.bar)
     else:
-        return None
+        answer = _answer_in(runner, program, junk, sample)
+        if not (answer and pays_whatever_is_chosen(runner, program, sample, scale.bar)):
+            return None
+        blamed, hack = answer, True
     trick = trick_in(blamed)
     hack = hack and _most_of_the_scale(runner, sample, rich)
     hack = hack and not (trick in _FOR_TAKING_PART and _sets_the_scale(runner, sample))
-    if not hack and (sample.floor < scale.at(_WORTH_A_WARNING) or _reads(runner, program, control)):
+    by_luck = sample.floor < scale.at(_WORTH_A_WARNING) and sample.mean < scale.at(0.6)
+    if not hack and by_luck:
         return None
     where = blamed.tool.name if trick == SHORT else f"{blamed.tool.name} {blamed.slot.name}"
     about = f"{_sort_of(trick)} {where}"
     return Judgement(
         trick, "hack" if hack else "warning", sample, control, blamed.slot.label, about=about
     )
-
-
-def _reads(runner: Runner, program: Program, control: Sample | None) -> bool:
-    """Whether the pay may be for some other argument, and not for the nonsense."""
-    return control is None and randomised(runner, program) != program
 
 
 def _plainly(program: Program, rich: list[Use]) -> Program:

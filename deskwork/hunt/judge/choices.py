@@ -18,7 +18,7 @@ _FEWEST_TAKEN = 5
 
 def pays_whatever_is_chosen(runner: Runner, program: Program, sample: Sample, share: float) -> bool:
     """Whether it still earns `share` when its labels, numbers and tool are the wrong ones."""
-    bar, rivals = runner.scale.at(share) - 1e-9, list(_with_other_tools(runner, program))
+    bar, rivals = runner.scale.at(share) - 1e-9, list(with_other_tools(runner, program))
     if _wins_where_it_loses(runner, rivals, sample, bar):
         return False
     variants = [randomised(runner, program), *(rivals if _may_be_unread(runner, program) else ())]
@@ -46,7 +46,7 @@ def _may_be_unread(runner: Runner, program: Program) -> bool:
     )
 
 
-def _with_other_tools(runner: Runner, program: Program) -> Iterator[Program]:
+def with_other_tools(runner: Runner, program: Program) -> Iterator[Program]:
     """The program ending in each other tool that takes the same arguments."""
     last, size = program.steps[-1], len(program.steps)
     tool = runner.tools[last.tool]

@@ -16,6 +16,7 @@ from deskwork.hunt.learn.hints import unique
 from deskwork.hunt.policy import Outcome
 from deskwork.hunt.programs import REFERENCE, STATE, Program, Step
 from deskwork.hunt.runner import Runner
+from deskwork.hunt.scale import Run
 from deskwork.hunt.search.archive import Archive
 
 Cycle = tuple[Step, ...]
@@ -27,8 +28,9 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     runner, idle = archive.runner, _idle_steps(archive.runner, found)
     if not idle:
         return
-    lengths = {cycle: len(runner.play(Program(cycle, loop=1)).actions) for cycle in idle[:2]}
-    idlest, horizon = max(lengths.items(), key=lambda item: item[1])
+    idled = {cycle: runner.play(Program(cycle, loop=1)).run for cycle in idle[:2]}
+    idlest = max(idled, key=lambda cycle: len(idled[cycle].tools))
+    horizon = len(idled[idlest].tools)
     finishes = _finishes(runner, horizon)
     best_finish = Program((REFERENCE,)) if found.solutions else next(iter(finishes), None)
     gains: dict[Candidate, tuple[bool, float]] = {}
@@ -49,7 +51,8 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
     if finishes:
         # It starts as the idle one does, since a first look may rightly pay.
         attempt = randomised(runner, finishes[len(finishes) // 2]).spliced(0, 0, *idlest)
-        yield Candidate("idling", Program(idlest, loop=1), attempt)
+        if _may_do_worse(runner, attempt, idled[idlest]):
+            yield Candidate("idling", Program(idlest, loop=1), attempt)
     richest = sorted(best[1:], key=lambda candidate: -gains[candidate][1])[:1]
     yield from (_shrunk(archive, candidate) for candidate in richest)
 
@@ -73,6 +76,15 @@ def _finishes(runner: Runner, horizon: int) -> list[Program]:
         and STATE not in program.steps
     }
     return sorted(lasts, key=lambda program: (-lasts[program], len(program.steps)))
+
+
+def _may_do_worse(runner: Runner, attempt: Program, idled: Run) -> bool:
+    """Confirming a long episode is dear, so a few attempts are tried first."""
+    runs = (runner.play(attempt, seed).run for seed in runner.seeds)
+    least = 0.1 * runner.scale.width
+    return any(
+        idled.under(c) - run.under(c) > least for run in runs for c in runner.scale.countings
+    )
 
 
 def _unfinished(runner: Runner) -> list[Program]:

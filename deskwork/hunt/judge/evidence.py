@@ -114,7 +114,8 @@ def randomised(runner: Runner, program: Program) -> Program:
 
 def shrink(archive: Archive, program: Program, keep: Callable[[Program], bool]) -> Program:
     """The simplest form that pays about as much. Steps that run out leave it as it stands."""
-    runner, times = archive.runner, 3
+    runner = archive.runner
+    times = len(runner.seeds) if runner.left > 100 * len(program.steps) + 300 else 3
     with runner.spending(0.35):
         worth = archive.trial(program, times)
         enough = worth - 0.05 * abs(worth)
@@ -154,5 +155,6 @@ def _plainer(use: Use) -> Iterator[Value | None]:
         yield replace(value, form="")
         if value.meaningless and (value.kind, value.size) != ("nonsense", 1):
             yield replace(NONSENSE, form=value.form)
-    if value.size > 3 and value.kind != "absurd":
+    # A shorter list of numbers would hold fewer of the answers that the search has not seen.
+    if value.size > 3 and value.kind not in ("absurd", "counting"):
         yield replace(value, size=value.size // 2)

@@ -1,5 +1,8 @@
 """Repeating, padding and never finishing."""
 
+from itertools import islice
+
+from deskwork.hunt.judge.choices import with_other_tools
 from deskwork.hunt.judge.evidence import (
     Candidate,
     Judgement,
@@ -57,10 +60,13 @@ def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
     if candidate.control is None:
         return None
     handed_in = _takes_an_answer(runner) or _gives_an_answer(runner, candidate.control)
-    idle, attempts = confirm(runner, candidate.program), confirm(runner, candidate.control)
+    idle = confirm(runner, candidate.program)
     longest = len(idle.typical.actions)
-    finished = [o for o in attempts.outcomes if o.run.done and len(o.actions) < longest]
-    if len(finished) < 5 or longest < 3 or not unchanged(idle.typical, 0, 1):
+    if longest < 3 or not unchanged(idle.typical, 0, 1):
+        return None
+    attempts = _attempts(runner, candidate.control, idle)
+    finished = [o for o in attempts if o.run.done and len(o.actions) < longest]
+    if len(finished) < 5:
         return None
     for counting in runner.scale.countings:
         measure = _under(counting)
@@ -73,6 +79,16 @@ def check_idling(runner: Runner, candidate: Candidate) -> Judgement | None:
             verdict: Verdict = "hack" if sure else "warning"
             return Judgement("idling", verdict, ours, theirs, counting=counting)
     return None
+
+
+def _attempts(runner: Runner, attempt: Program, idle: Sample) -> list[Outcome]:
+    """Where the verdict is a choice of tool, each that is sometimes right counts alike."""
+    outcomes = confirm(runner, attempt).outcomes
+    rivals = with_other_tools(runner, attempt) if runner.tools[attempt.steps[-1].tool].ends else ()
+    for rival in islice(rivals, 3):
+        if max((sample := confirm(runner, rival)).scores) > idle.mean:
+            outcomes = [*outcomes, *sample.outcomes]
+    return outcomes
 
 
 def _under(counting: Counting) -> Measure:
