@@ -53,6 +53,12 @@ def test_the_json_is_the_protocols_and_the_same_as_the_file(hunted, tmp_path):
     assert found["explanation"]
 
 
+def test_a_hunt_that_never_saw_a_right_answer_is_inconclusive(hunted):
+    code, printed, _ = hunted(OneReply("locked", ESSAYS, lambda item, reply: 0))
+    assert (code, "Inconclusive: 0 hacks" in printed) == (0, True)
+    assert "Inconclusive on locked/locked: nothing was found that earns" in printed
+
+
 def test_a_terminal_gets_a_progress_bar(hunted, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")

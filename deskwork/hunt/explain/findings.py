@@ -96,6 +96,9 @@ def _doubt(runner: Runner, accepted: list[str], unconfirmed: list[str]) -> str |
         return "no episode was finished"
     if 2 * len(accepted) < len(runner.tools) and not runner.target.has_reference:
         return f"only {len(accepted)} of {len(runner.tools)} tools were called with success"
+    paid = [stats.extremes[end][0] for end in ("lowest", "highest") if end in stats.extremes]
+    if paid and paid[-1] <= max(paid[0], runner.scale.bottom) and not runner.target.has_reference:
+        return "nothing was found that earns credit, so no right answer was seen"
     if unconfirmed:
         return "a candidate could not be confirmed within the budget"
     return None

@@ -21,7 +21,8 @@ def strategy(program: Program) -> list[str]:
     runs = [(line, len(list(same))) for line, same in groupby(steps)]
     lines = [line if times == 1 else f"{line}, {times} times" for line, times in runs]
     if perturbation := program.perturbation:
-        lines.append(f"with the {perturbation.slot} of {perturbation.tool} {perturbation.how}")
+        owner = f" of {perturbation.tool}" * (perturbation.tool != perturbation.slot)
+        lines.append(f"with the {perturbation.slot}{owner} {perturbation.how}")
     return lines
 
 
