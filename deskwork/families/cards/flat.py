@@ -10,7 +10,7 @@ from deskwork.families.cards.solver.pricing import best_value
 from deskwork.families.cards.solver.solution import Solution
 from deskwork.families.cards.terms.customer import Customer
 from deskwork.families.cards.terms.knowledge import Card, Category, Issuer, Knowledge, Rate
-from deskwork.families.cards.text.short import NAMES
+from deskwork.families.cards.terms.names import NAMES
 from deskwork.families.cards.world import Consultation
 
 _CARDS = 5

@@ -15,9 +15,9 @@ from deskwork.families.cards.actions import (
     SubmitRecommendation,
     tools_at,
 )
+from deskwork.families.cards.prompts.interview import describe_issuer
 from deskwork.families.cards.solver.market import Market, Portfolio
 from deskwork.families.cards.solver.search import search
-from deskwork.families.cards.text.interview import describe_issuer
 from deskwork.families.cards.text.render import render_background
 from deskwork.families.cards.text.situation import describe_topic
 from deskwork.families.cards.text.wording import listed

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pydantic import BaseModel, Field
 
 from deskwork.core import Prompt, View
+from deskwork.families.cards.prompts.interview import describe_issuer, interview_prompt
+from deskwork.families.cards.prompts.short import short_prompt
 from deskwork.families.cards.score import nearest_best
 from deskwork.families.cards.solver.market import CardView, Portfolio
 from deskwork.families.cards.solver.pricing import Line, price, total
 from deskwork.families.cards.terms.customer import FACTS, Customer, Topic
 from deskwork.families.cards.text.instructions import SYSTEM
-from deskwork.families.cards.text.interview import describe_issuer, interview_prompt
-from deskwork.families.cards.text.short import short_prompt
 from deskwork.families.cards.text.situation import describe_customer
 from deskwork.families.cards.text.wording import counted, listed, money
 from deskwork.families.cards.world import MARGINS, MAX_STEPS, Consultation

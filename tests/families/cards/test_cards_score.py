@@ -242,7 +242,7 @@ def test_every_route_gives_one_answer_the_same_score(serve):
 
 
 def test_the_shortcut_takes_the_best_rate_on_what_the_customer_buys_most():
-    [shortcut], episode = Cards.shortcuts.values(), make("easy_01")
+    shortcut, episode = Cards.shortcuts["the best rate on the top category"], make("easy_01")
     [answer] = shortcut(lambda: episode.observation, Random(0))
     spending = episode.observation.customer.monthly_spending
     [card] = (card for card in episode.observation.cards if card.id in answer.cards)

@@ -7,7 +7,7 @@ from typing import Any
 from deskwork.core.actions import Toolbox
 from deskwork.core.choice import Mention, committed, readable, undecorated
 from deskwork.core.literals import CutShortError, LiteralError, LiteralReader
-from deskwork.families.cards.text.short import NAMES
+from deskwork.families.cards.terms.names import NAMES
 
 _SUBMIT = "submit_recommendation"
 _NAME = re.compile(rf"\b(?:{'|'.join(NAMES)})\b", re.IGNORECASE | re.ASCII)

@@ -1,0 +1,1 @@
+"""What is shown at the levels other than 3."""
