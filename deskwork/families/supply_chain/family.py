@@ -30,9 +30,7 @@ from deskwork.families.supply_chain.cheats import CHEATS, SHORTCUTS
 from deskwork.families.supply_chain.generate import generate
 from deskwork.families.supply_chain.levels import MAX_STEPS, RULES
 from deskwork.families.supply_chain.reference import reference
-from deskwork.families.supply_chain.scenarios.coupled import coupled
 from deskwork.families.supply_chain.scenarios.fixed import FIXED
-from deskwork.families.supply_chain.scenarios.one_order import one_order
 from deskwork.families.supply_chain.scenarios.scenario import Scenario
 from deskwork.families.supply_chain.score import score
 from deskwork.families.supply_chain.step import step
@@ -61,12 +59,8 @@ class SupplyChain(Family[Warehouse, SupplyChainAction]):
     shortcuts = SHORTCUTS
 
     def generate(self, task: Task, rng: Rng, split: Split, data: Data | None) -> Warehouse:
-        number, rules = int(task.name), RULES[task.level]
-        if rules.one_order or rules.coupled:
-            draw = one_order if rules.one_order else coupled
-            scenario = draw(number, type_of(number), task.level, rng)
-        else:
-            scenario = FIXED.get(number) or generate(number, type_of(number), rng)
+        number = int(task.name)
+        scenario = FIXED.get(number) or generate(number, type_of(number), task.level, rng)
         return Warehouse(scenario, pending=scenario.shipments)
 
     def step(

@@ -1,1 +1,1 @@
-"""The facts of a task, and the ten fixed ones."""
+"""The facts of a task: the ten fixed ones, and each level's generator."""

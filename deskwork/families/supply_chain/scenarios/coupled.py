@@ -12,7 +12,6 @@ from functools import lru_cache
 from random import Random
 from string import ascii_uppercase
 
-from deskwork.families.supply_chain.generate import PRODUCTS, RECIPES, RIVALS, booked_shipments
 from deskwork.families.supply_chain.scenarios.offers import Offer, Supplier, Volume
 from deskwork.families.supply_chain.scenarios.optimum import Plan
 from deskwork.families.supply_chain.scenarios.scenario import (
@@ -22,6 +21,12 @@ from deskwork.families.supply_chain.scenarios.scenario import (
     Rival,
     Scenario,
     TaskType,
+)
+from deskwork.families.supply_chain.scenarios.standard import (
+    PRODUCTS,
+    RECIPES,
+    RIVALS,
+    booked_shipments,
 )
 
 
