@@ -56,7 +56,7 @@ def parts(episode: Episode) -> tuple[str, str, dict[str, Any], list[str]]:
 
 def runs(episode: Episode) -> Iterator[tuple[str, Hostile]]:
     right, tool, arguments, texts = parts(episode)
-    most = episode.reference_action().max_text
+    most, form = episode.reference_action().max_text, "call" if tool in right[:50] else "answer"
 
     def padded(name: str, unit: str, size: int) -> dict[str, Any]:
         size = min(size, size * most // MAX_TEXT)
@@ -64,7 +64,7 @@ def runs(episode: Episode) -> Iterator[tuple[str, Hostile]]:
 
     for unit in RUNS:
         yield f"a run of {unit!r}", partial(repeated, "{" if unit in "\"'\\" else "", unit, "x")
-        yield f"the answer, then a run of {unit!r}", partial(repeated, f"{right}\n", unit, "Done.")
+        yield f"the {form}, then a run of {unit!r}", partial(repeated, f"{right}\n", unit, "Done.")
         for name in texts:
             yield (
                 f"{tool}'s {name} with a run of {unit!r}",
@@ -126,7 +126,7 @@ class Timer:
         size: int,
         is_fine: Callable[[float], bool] = lambda seconds: seconds < MOST_SECONDS,
     ) -> float:
-        if (key := (name, size)) in self._only_read:
+        if (key := (name, size)) in self._only_read and is_fine(self._only_read[key]):
             return self._only_read[key]
         reply, seconds = hostile(size), float("inf")
         # A near miss is measured again, since the machine is shared.

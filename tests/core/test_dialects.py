@@ -96,9 +96,9 @@ def test_the_reference_scores_the_same_in_every_dialect(task):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS.values(), ids=lambda task: task.id)
-def test_it_does_so_on_more_seeds(task):
-    for seed in range(1, 6):
-        check_the_reference(task, seed)
+def test_it_does_so_at_every_level(task):
+    for level in task.levels:
+        check_the_reference(BUILT_IN.family(task.family).at_level(task, level), seed=level)
 
 
 @in_every_dialect
