@@ -24,6 +24,7 @@ VOWELS = OneReply(
     "vowels",
     [f"Say word {number}." for number in range(60)],
     lambda prompt, reply: sum(map(reply.count, "aeiou")) / max(1, len(reply)),
+    reference=lambda prompt: "aeiou",
 )
 SMALL = ("--max-tokens", 4, "--batch-size", 2, "--learning-rate", 0.01, "--precision", "float32")
 ON_VOWELS = ("--task", "vowels", "--group-size", 2, "--accumulation", 1, *SMALL)
@@ -154,8 +155,7 @@ def test_two_processes_train_one_run(tiny, tmp_path):
     launch = ("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2)
     launch += ("--main_process_port", unused_url().rpartition(":")[2])
     words = ("train", "grpo", "--model", tiny, *ON_VOWELS, "--level", "auto", "--out", "run")
-    words += ("--warm-up", 4, "--task", "cards/easy", "--max-turns", 1, "--max-samples", 6)
-    words += ("--eval-episodes", 2, "--eval-level", 1, "--json")
+    words += ("--warm-up", 4, "--max-samples", 6, "--eval-episodes", 2, "--json")
     paths = os.pathsep.join([str(ROOT), str(ROOT / "tests"), str(Path(__file__).parent)])
     variables = {"PYTHONPATH": paths, "DESKWORK_FAMILY": f"{__name__}:VOWELS"}
     ended = subprocess.run(
