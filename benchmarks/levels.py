@@ -17,7 +17,7 @@ def audited(family: str) -> dict[str, list[Point]]:
     """At each level, the task type on which the promise holds least well."""
     recorded = files(f"deskwork.families.{family}").joinpath("console/audit.json").read_bytes()
     types = AuditReport.model_validate(json.loads(recorded)["families"][0]).types
-    lines = defaultdict(list)
+    lines = defaultdict[str, list[Point]](list)
     for level in sorted({each.level for each in types}):
         here = [each for each in types if each.level == level]
         lines["reference"].append((level, min(e.reference.mean for e in here if e.reference)))
@@ -29,7 +29,7 @@ def audited(family: str) -> dict[str, list[Point]]:
 
 def played(family: str) -> dict[str, list[Point]]:
     table = Baseline.model_validate_json(files("deskwork").joinpath(FILE_NAME).read_bytes())
-    lines = defaultdict(list)
+    lines = defaultdict[str, list[Point]](list)
     for row in sorted(table.rows, key=lambda row: row.level):
         if (row.family, row.kind, row.tasks) == (family, "model", "generated"):
             lines[row.policy.rpartition("/")[2]].append((row.level, row.mean_score))
