@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from functools import cache, lru_cache
 from random import Random
 from typing import Any
@@ -122,20 +121,16 @@ def _runs(text: str) -> frozenset[tuple[str, ...]]:
     return frozenset(runs(words(text), _RUN))
 
 
-def _latest_binding(case: Candidate, seen: CaseLawView) -> tuple[bool, date]:
+def _latest_binding(case: Candidate, seen: CaseLawView) -> tuple[bool, tuple[int, ...]]:
     """It heeds the court, the date and the kind of suit, but no overruling or size of suit."""
     decided, kind = _first_date(case.excerpt), re.search(r"suits over ([^.]+)", case.excerpt)
     binds = case.excerpt.startswith("Supreme Court") and decided < _first_date(seen.passage)
     return binds and (not kind or kind[1] in seen.passage), decided
 
 
-def _first_date(text: str) -> date:
+def _first_date(text: str) -> tuple[int, ...]:
     found = re.search(rf"({'|'.join(MONTHS)}) (\d\d?), (\d{{4}})", text)
-    return (
-        date(int(found[3]), MONTHS.index(found[1]) + 1, 1) + timedelta(int(found[2]))
-        if found
-        else date.min
-    )
+    return (int(found[3]), MONTHS.index(found[1]), int(found[2])) if found else ()
 
 
 SHORTCUTS: dict[str, Cheat] = {

@@ -1,11 +1,11 @@
 """The earlier decisions on one point, of which one governs the suit."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from random import Random
 
+from deskwork.families.case_law.fresh.days import in_words
 from deskwork.families.case_law.fresh.facts import Facts
-from deskwork.families.case_law.fresh.stock import in_words, listed
+from deskwork.families.case_law.fresh.stock import listed
 from deskwork.families.case_law.fresh.suit import Rule, Suit, amount
 from deskwork.families.case_law.tasks.question import Candidate
 
@@ -86,7 +86,7 @@ def line_on(suit: Suit, facts: Facts, is_met: bool, numbers: list[int]) -> Line:
             limit = _by_another(facts, rule.limit - rules[other].limit, short[other])
         said = [
             f"{'Supreme Court' if link.binds else 'Court of Appeals'}, "
-            f"{in_words(suit.filed + timedelta(gaps[at]))}.",
+            f"{in_words(suit.filed + gaps[at])}.",
             stock.say("covering", topic=facts.point.topic, suits=_suits(suit, facts, link.covers)),
             suit.stated(facts, rule, limit),
         ]

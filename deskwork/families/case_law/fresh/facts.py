@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
 from itertools import cycle
 
-from deskwork.families.case_law.fresh.stock import Point, Stock, in_words
+from deskwork.families.case_law.fresh.days import in_words
+from deskwork.families.case_law.fresh.stock import Point, Stock
 
 Counting = tuple[str, ...]
 """The kinds of day or bill that a rule sets aside. Of bills, the second kind counts at half."""
@@ -21,7 +21,7 @@ class Facts:
     figure: Callable[[Counting], int]
 
 
-def period(stock: Stock, point: Point, start: date, is_tangled: bool) -> Facts:
+def period(stock: Stock, point: Point, start: int, is_tangled: bool) -> Facts:
     """Days between two events, less pauses. Tangled ones overlap, overhang and are corrected."""
     rng, kinds = stock.rng, tuple(stock.phrases["pauses"])
     length = rng.randint(110, LONGEST_PERIOD - 20) if is_tangled else rng.randint(50, 90)
@@ -32,7 +32,7 @@ def period(stock: Stock, point: Point, start: date, is_tangled: bool) -> Facts:
     ]
 
     def on(day: int) -> str:
-        return in_words(start + timedelta(day))
+        return in_words(start + day)
 
     said, corrections = [], []
     for number, (kind, days) in enumerate(stock.shuffled(pauses)):

@@ -5,11 +5,11 @@ At level 5 each suit has two decisions, a quotation may cross a page, and pages 
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from datetime import date, timedelta
 from itertools import accumulate
 from typing import Any
 
-from deskwork.families.case_law.fresh.stock import FIRST_VOLUME, Stock, capital, in_words, load
+from deskwork.families.case_law.fresh.days import in_words, year_of
+from deskwork.families.case_law.fresh.stock import FIRST_VOLUME, Stock, capital, load
 from deskwork.families.case_law.library.shelf import Shelf
 from deskwork.families.case_law.tasks.bluebook import BLANK, Bluebook
 from deskwork.families.case_law.tasks.pin_cites import Form, PinCite, PinCites
@@ -83,7 +83,7 @@ def _suit(stock: Stock, courts: list[Any], is_tangled: bool, numbers: list[int])
             stock,
             (f"{surname} v. {firm}", caption),
             court,
-            day - timedelta(500 * at),
+            day - 500 * at,
             sentences[at::2],
             is_tangled,
             numbers.pop(),
@@ -96,7 +96,7 @@ def _decision(
     stock: Stock,
     names: tuple[str, str],
     court: tuple[str, str, list[str]],
-    decided: date,
+    decided: int,
     sentences: list[str],
     is_tangled: bool,
     number: int,
@@ -122,7 +122,7 @@ def _decision(
         )
         for sentence, start, end in zip(sentences, starts, starts[1:], strict=False)
     }
-    argued, denied = (in_words(decided + timedelta(n * rng.randint(60, 300))) for n in (-1, 1))
+    argued, denied = (in_words(decided + n * rng.randint(60, 300)) for n in (-1, 1))
     dates = [f"Argued {argued}.", f"Decided {in_words(decided)}.", f"Rehearing denied {denied}."]
     reported = "; ".join(
         f"{reporter_names()[reporter]}, volume {at[0]}, page {at[1]}"
@@ -138,6 +138,11 @@ def _decision(
         date=in_words(decided),
     )
     full = Bluebook(
-        passage="", record=record, name=name, reporter=cited, court=abbreviation, year=decided.year
+        passage="",
+        record=record,
+        name=name,
+        reporter=cited,
+        court=abbreviation,
+        year=year_of(decided),
     )
     return _Decision(name.split()[0], Candidate.of(number, caption, shown), full, pins)

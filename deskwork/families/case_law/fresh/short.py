@@ -6,13 +6,13 @@ At level 1 the answer is read from the passage. At level 2 it takes one more ste
 from itertools import product
 
 from deskwork.families.case_law.corpus.ruling import Disposition
+from deskwork.families.case_law.fresh.days import in_words, year_of
 from deskwork.families.case_law.fresh.stock import (
     FIRST_VOLUME,
     Point,
     Stock,
     capital,
     disputes,
-    in_words,
     load,
 )
 from deskwork.families.case_law.tasks.bluebook import BLANK, Bluebook
@@ -80,7 +80,7 @@ def bluebook(stock: Stock, level: int) -> Question:
         name=name,
         reporter=reporter,
         court=abbreviation,
-        year=day.year,
+        year=year_of(day),
     )
 
 

@@ -2,7 +2,6 @@
 
 import tomllib
 from dataclasses import dataclass
-from datetime import date, timedelta
 from functools import cache
 from importlib.resources import files
 from itertools import cycle
@@ -10,7 +9,6 @@ from random import Random
 from typing import Any
 
 from deskwork.core import Split
-from deskwork.families.case_law.corpus.layout import MONTHS
 from deskwork.families.case_law.fiction import writer
 
 FIRST_VOLUME = 1200
@@ -58,8 +56,8 @@ class Stock:
         trades = self.rng.choice(list(writer.load("subjects.toml").values()))["businesses"]
         return f"{self.surname()} {self.rng.choice(trades)}"
 
-    def day(self) -> date:
-        return date(1975, 1, 1) + timedelta(self.rng.randrange(45 * 365))
+    def day(self) -> int:
+        return self.rng.randrange(45 * 365)
 
     def coin(self) -> bool:
         return self.rng.random() < 0.5
@@ -96,10 +94,6 @@ def capital(text: str) -> str:
 
 def listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
-def in_words(day: date) -> str:
-    return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
 
 
 @cache

@@ -1,10 +1,10 @@
 """A suit of level 4 or 5: its facts, and rules that set each point a limit."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
+from deskwork.families.case_law.fresh.days import in_words
 from deskwork.families.case_law.fresh.facts import LONGEST_PERIOD, Counting, Facts, bills, period
-from deskwork.families.case_law.fresh.stock import Stock, in_words
+from deskwork.families.case_law.fresh.stock import Stock
 
 HOW_TO_COUNT = (
     "A period runs from the day after its first event through the day of its last. A span of "
@@ -29,7 +29,7 @@ class Suit:
         for point in stock.points(points):
             if point.is_period:
                 # Far enough apart that one period's pauses never reach into another.
-                start -= timedelta(LONGEST_PERIOD + stock.rng.randint(30, 120))
+                start -= LONGEST_PERIOD + stock.rng.randint(30, 120)
                 self.facts.append(period(stock, point, start, self.is_tangled))
             else:
                 self.facts.append(bills(stock, point, self.is_tangled))
