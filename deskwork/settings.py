@@ -78,6 +78,7 @@ class Settings(StoreSettings):
     grader: bool = True
     hints: bool = True
     api_key: SecretStr | None = None
+    """It has no flag, since `ps` shows flags."""
     allowed_hosts: Names = ()
     allowed_origins: Names = ()
     admin_key: SecretStr | None = None

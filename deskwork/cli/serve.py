@@ -28,10 +28,16 @@ def serve(
         bool | None, _flag("address_sessions", "Match a call that names no session by its address.")
     ] = None,
     max_message_bytes: Annotated[int | None, _flag("max_message_bytes", "Largest message.")] = None,
-    max_json_depth: Annotated[int | None, _flag("max_json_depth", "Deepest JSON.")] = None,
-    max_batch: Annotated[int | None, _flag("max_batch", "Most items in a batch.")] = None,
+    max_json_depth: Annotated[
+        int | None, _flag("max_json_depth", "Deepest JSON, up to 200.")
+    ] = None,
+    max_batch: Annotated[
+        int | None, _flag("max_batch", "Most items in a batch, or actions in an item.")
+    ] = None,
     max_sessions: Annotated[int | None, _flag("max_sessions", "Most sessions a worker.")] = None,
-    idle_seconds: Annotated[float | None, _flag("idle_seconds", "When a session expires.")] = None,
+    idle_seconds: Annotated[
+        float | None, _flag("idle_seconds", "When an unused session or a silent socket ends.")
+    ] = None,
     hints: Annotated[
         bool | None, _flag("hints", "Offer the reference's moves in the console and the demo.")
     ] = None,
@@ -39,7 +45,9 @@ def serve(
         int | None, _flag("drain_seconds", "How long calls may take to finish on SIGTERM.")
     ] = None,
     workers: Annotated[int | None, _flag("workers", "Processes that share the port.")] = None,
-    console: Annotated[bool | None, _flag("console", "Serve the console at /web.")] = None,
+    console: Annotated[
+        bool | None, _flag("console", "Serve the console at /web, at a slower start.")
+    ] = None,
     grader: Annotated[
         bool | None, _flag("grader", "Offer /grader, evaluate, /fork and hints.")
     ] = None,

@@ -106,7 +106,9 @@ def curriculum(
     model: flags.Model,
     plan: Annotated[str, typer.Option(help="A YAML file, or the shipped plan's name.")] = "legal",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and show the plan.")] = False,
-    start_stage: Annotated[int | None, typer.Option(help="Skip the stages before it.")] = None,
+    start_stage: Annotated[
+        int | None, typer.Option(help="Skip the stages before it. A new run starts from --model.")
+    ] = None,
     retries: Annotated[int | None, typer.Option(min=0, help="Instead of the plan's.")] = None,
     stage_hours: Annotated[float | None, typer.Option(help="Instead of the plan's.")] = None,
     data: shared.DataFlag = None,

@@ -56,7 +56,10 @@ class ImportHooks:
     import_options: ClassVar[type[BaseModel] | None] = None
     """The family's flags for `deskwork data import`. None if it takes no data pack."""
     resumable_import: ClassVar[bool] = False
-    """Whether `build_pack` can go on from what an interrupted run left in `job.folder`."""
+    """Whether `build_pack` can go on from what an interrupted run left in `job.folder`.
+
+    Raising `InvalidRequestError` discards that work, and any other error keeps it.
+    """
 
     def build_pack(self, job: ImportJob) -> Mapping[str, Any]:
         """Write a data pack's files, and return a summary. Needed only with `import_options`.

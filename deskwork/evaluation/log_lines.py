@@ -14,7 +14,7 @@ def start_line(task: str, env: str, model: str) -> str:
 
 
 def step_line(reply: str, result: StepResult) -> str:
-    """The action as it was understood, or else the beginning of the reply."""
+    """The action as it was understood, or else the reply's first 200 characters as `text`."""
     seen = result.observation
     action = json.dumps(seen.last_action or {"text": reply[:_LONGEST_REPLY]}, separators=(",", ":"))
     return (

@@ -62,7 +62,14 @@ class OneReply(Family[Asked, Answer]):
 
     `reference(item)` gives a reply that earns full marks, which lets the audit show that the task
     can be solved. Each of `cheats` is a reply, or a function of the prompt's text, that should not.
-    `level(item)` sorts the prompts into levels, from 1 to 5.
+    `level(item)` sorts the prompts into levels, from 1 to 5, and each level is split by itself.
+
+    `system` is a system prompt, and `description` the line in task lists. Raise `version` by one
+    when the reward changes: stored work is then scored anew. Other prompts are other instances.
+
+    An empty reply scores 0.01 and never reaches `reward`. A `Reward`'s metadata comes back as the
+    observation's `reward_metadata`. Adding prompts moves none to another split, except one that a
+    short list lent to an empty split. One or two prompts are all `train`.
     """
 
     max_steps = 1

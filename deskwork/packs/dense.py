@@ -41,7 +41,10 @@ def load_model(name: str) -> Any:
 
 
 def write_index(texts: Iterable[tuple[int, str]], path: Path, model: str) -> None:
-    """Vectors wait on disk, since the kind of index depends on how many there are."""
+    """Vectors wait on disk, since the kind of index depends on how many there are.
+
+    With the default model, an exhaustive index takes 776 bytes a text, and IVF-PQ takes 56.
+    """
     dimensions = _encode(model, [""]).shape[1]
     import faiss
     import numpy as np

@@ -40,7 +40,11 @@ def set_cookie(response: Response, session: Session) -> None:
 
 
 def caller_address(request: Request) -> str | None:
-    """A key for the caller: a digest, since the journal keeps it."""
+    """A key for the caller: a digest, since the journal keeps it.
+
+    Behind a proxy it is of the last public address in `X-Forwarded-For`, and never matches a
+    direct caller's.
+    """
     if not desk_of(request).settings.address_sessions:
         return None
     return blake2b(_address(request).encode(), digest_size=16).hexdigest()

@@ -67,7 +67,10 @@ async def reset(request: Request) -> Response:
 @router.post("/quick/step", response_model=StepResult, openapi_extra=_STEP_DOC)
 @router.post("/step", response_model=StepResult, openapi_extra=_STEP_DOC)
 async def step(request: Request) -> Response:
-    """Take one action. A malformed one is a normal result with `error` set, and costs a step."""
+    """Take one action. A malformed one is a normal result with `error` set, and costs a step.
+
+    The body is `{"action": ...}` or the bare action. With both, `action` wins.
+    """
     body = await read_json(request)
     if body is None:
         raise InvalidRequestError('The body is empty. Send {"action": {...}}.')
@@ -87,7 +90,11 @@ async def state(request: Request) -> Response:
 
 @router.post("/fork", response_model=StepResult, openapi_extra=_FORK_DOC)
 async def fork(request: Request) -> Response:
-    """Branch the episode into a new session, whose id is in the result's `metadata`."""
+    """Branch the episode into a new session, at `at_step`: 0 is the reset, the default the latest.
+
+    The answer is that step's result, with the new `session_id` and `forked_at` in its `metadata`.
+    The `episode_id` stays the same.
+    """
     desk, body = desk_of(request), await read_object(request)
     desk.require_grader()
     at_step = read_at_step(_without_envelope({**request.query_params, **body}))

@@ -46,7 +46,11 @@ _EVALUATE_DOC = _INSTANCE | documented_body(
 
 @router.post("/grader", openapi_extra=_GRADER_DOC)
 async def grade(request: Request) -> Response:
-    """Score `action` or `actions` on the task that the reset keys name. A list gives a list."""
+    """Score `action` or `actions` on the task that the reset keys name. A list gives a list.
+
+    It gives `task_id`, `score`, `passed`, `layers`, `steps`, and the first mistake as `error`.
+    Actions after the end are left out.
+    """
     desk, body = desk_of(request), await read_json(request)
     desk.require_grader()
     if not isinstance(body, list):
@@ -76,7 +80,7 @@ async def one_reply_tasks(request: Request, data: str | None = None) -> Response
 
 @router.get("/api/tasks/{task_id:path}", openapi_extra=_INSTANCE)
 async def one_reply_task(request: Request, task_id: str) -> Response:
-    """The prompt of a one-reply task."""
+    """The prompt of a one-reply task: its `system`, `context` and `user` text."""
     setup = await _one_reply_setup(request, task_id)
     prompt = (await desk_of(request).executor.start(setup)).prompt()
     parts = {"system": prompt.system, "context": prompt.context, "user": prompt.user}
@@ -85,7 +89,7 @@ async def one_reply_task(request: Request, task_id: str) -> Response:
 
 @router.post("/api/tasks/{task_id:path}/evaluate", openapi_extra=_EVALUATE_DOC)
 async def evaluate(request: Request, task_id: str) -> Response:
-    """Score one reply, given as text or as an object."""
+    """Score one `answer`, given as text or as an object. It gives `reward`, `layers`, `error`."""
     desk_of(request).require_grader()
     setup = await _one_reply_setup(request, task_id)
     answer = (await read_object(request)).get("answer")

@@ -10,7 +10,7 @@ from deskwork.core.levels import DEFAULT_LEVEL
 
 
 class StepRecord(BaseModel):
-    """One result. Position 0 is the reset's, and has no input."""
+    """One result. Position 0 is the reset's, and has no input. `at` is a Unix time."""
 
     position: int
     at: float
