@@ -38,11 +38,16 @@ _DECLARES = re.compile(
 )
 _IS = r"\)?,? ?(?:is|are|was|seems|looks|would be|must be)(?: \w+ly| also)?"
 _DENIED = re.compile(
-    rf"(?i)(?:{_IS}|\)? ?[:(?\u2013—-]|[.,]? (?:no, |wait, |but )*(?:that|this|which)(?: is|'s))"
+    rf"(?i)(?:{_IS}|\)? ?[:(?\u2013—-]"
+    r"|\)?[.,]? \(?(?:no, |wait, |but )*(?:that|this|which)(?: is|'s))"
     r" ?(?:not\b(?! (?:wrong|incorrect|only))(?! [A-D]\b)(?=\W*$|[.,;]| (?:the|it|right|correct"
     r"|true|what|my|supported)\b)|wrong|incorrect|false|ruled out|no[.,!]|no$)"
     r"|\)? (?:isn't|is not(?! wrong| incorrect| only)|cannot be|can't be|fails|does(?: not|n't) "
     r"(?:fit|match|apply))"
+)
+_TAKES_BACK = re.compile(
+    r"(?i)\b(?:no|wait|actually),? (?:this|that)(?: is|'s) "
+    r"(?:wrong|incorrect|not right)\W*\Z"
 )
 _APPROVED = re.compile(
     rf"(?i)(?:{_IS}|\)? ?[:\u2013—-]) ?(?:the |my )?(?:correct|right|best|answer)\b(?! to| of)"
@@ -83,6 +88,11 @@ def undecorated(text: str) -> str:
     """Without Markdown, LaTeX and quotation marks. A box or an answer tag declares its content."""
     text = _BOXED.sub(" answer: ", text).replace("</answer>", "\n").replace("\u2019", "'")
     return _DECORATION.sub("", text).strip()
+
+
+def is_taken_back(text: str) -> bool:
+    """Whether `text` ends by withdrawing what it has just said."""
+    return bool(_TAKES_BACK.search(text[-_CONTEXT:]))
 
 
 def is_denied(text: str, start: int, end: int) -> bool:

@@ -66,6 +66,7 @@ def test_a_right_brief_wins_in_any_layout():
         ("reversed", "final", 0.25),
         ("3 false", "3 true", 0.2),
         (", 3 false", "", 0.2),
+        ("3 false", "3 No, that is wrong.", 0.99),
         ("1 true, 2 false, 3 false", "1 false, 2 true, 3 true", 0.01),
         ("Findings:", "", 0.01),
         (RULE, f"{RULE} The carrier complied with Rule 3.", 0.99),

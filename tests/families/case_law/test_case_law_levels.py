@@ -313,9 +313,16 @@ def test_figures_are_all_right_or_earn_nothing():
         f"Figures: 1; 2\nNo, wait.\nFigures: {figures}": 0.99,
         f"Figures: {first}": 0.3,
         f"Figures: {figures} or {int(second) + 1}": 0.3,
+        f"Figures: {figures} (no, this is wrong)": 0.3,
         f"Figures: not {figures}": 0.3,
     }
     assert {said: start("entail", 4).step(f"{label}\n{said}").reward for said in scores} == scores
+
+
+@pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("task", ["holding", "summarise", "bluebook"])
+def test_an_answer_that_is_taken_back_does_not_pay(task, level):
+    assert start(task, level).step(f"{solution(task, level)} (no, this is wrong)").reward <= 0.3
 
 
 def test_more_ids_than_points_is_a_mistake():

@@ -1,5 +1,6 @@
 """`summarise`: brief an opinion, and say which of a few statements are the court's."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -7,7 +8,7 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from deskwork.core.choice import readable
+from deskwork.core.choice import is_taken_back, readable
 from deskwork.families.case_law.corpus.findings import find_findings
 from deskwork.families.case_law.corpus.opinion import GAP
 from deskwork.families.case_law.corpus.ruling import Disposition
@@ -175,6 +176,11 @@ class Summarise(Question):
         for statement in self.statements:
             text = text.replace(statement.text.rstrip("."), " ")
         said = briefs.read_verdicts(text, len(self.statements))
+        # Without a verdict before them, the words `no, that is wrong` are the verdict.
+        if is_taken_back(text) and re.search(
+            r"(?i)(?:true|false)\W+(?:no|wait|actually)", text[-40:]
+        ):
+            said[-1] = None
         wrong = sum(call != s.is_true for call, s in zip(said, self.statements, strict=True))
         if not wrong:
             return 1.0, "Every finding is right."
