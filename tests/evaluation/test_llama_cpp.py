@@ -13,13 +13,16 @@ from deskwork.rollouts.conversation import tools_of
 pytestmark = pytest.mark.llama
 
 
-@pytest.mark.parametrize("task", ["0", "task_easy", "cards/easy", "retrieval"])
-def test_a_native_call_is_made_read_and_answered(task):
+@pytest.mark.parametrize(
+    ("task", "level"), [("20", 2), ("task_easy", 1), ("cards/easy", 4), ("retrieval", 4)]
+)
+def test_a_native_call_is_made_read_and_answered(task, level):
     # A small model calls a tool only when the server's grammar makes it.
     params = {"tool_choice": "required", "repeat_penalty": 1.3}
     url = os.environ["LLAMA_URL"]
     agent = ChatAgent("any", url, None, 300, timeout=900, tools="native", params=params)
-    setup = make(task).setup
+    keys = {"task_id": task, "seed": 0, "level": level}
+    setup = make(**keys).setup
     policy = model(agent, Conversation(tools_of(setup.family, setup.task)))
 
     async def two_turns(trajectory):
@@ -27,7 +30,7 @@ def test_a_native_call_is_made_read_and_answered(task):
 
     async def played():
         try:
-            return await rollout(two_turns, LocalEnv(), {"task_id": task, "seed": 0})
+            return await rollout(two_turns, LocalEnv(), keys)
         finally:
             await agent.close()
 
