@@ -25,6 +25,8 @@ def as_table(view: PolicyView, seen: Sequence[IncidentView]) -> Incidents:
 
 def _fitted(view: PolicyView, clauses: int, tests: int) -> str:
     seen = as_table(view, [*view.data_corpus, *view.feedback_incidents])
+    if clauses > 1 and view.level == 5:
+        clauses += 1  # A flowchart has four groups.
     return f"Flag if {best_rule(seen, clauses, tests, _TEST_COST)}."
 
 

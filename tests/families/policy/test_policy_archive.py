@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from dataclasses import replace
 from hashlib import sha256
 from itertools import combinations, permutations, product
@@ -12,6 +13,7 @@ from deskwork.families.policy.incidents.archive import REVIEWER
 from deskwork.families.policy.incidents.table import Field, Incidents
 from deskwork.families.policy.language.conditions import all_of
 from deskwork.families.policy.language.rules import Rules
+from deskwork.families.policy.learning.flowchart import fitting_flowcharts, flowchart
 from deskwork.families.policy.learning.form import Form, Scale, fitting
 from deskwork.families.policy.learning.inquiry import candidates, careful, question
 
@@ -24,7 +26,7 @@ def find(where):
     return call("find_incidents", where=where)
 
 
-def start(level=5):
+def start(level=4):
     return make("task_easy", seed=1, level=level)
 
 
@@ -33,9 +35,9 @@ def form_in(text):
     for name, listed in re.findall(r"^- (\w+): .* \((.*)\)$", text, re.M):
         kind = "boolean" if "yes" in listed else "number"
         scales.append(Scale(Field(name, kind), tuple(map(number, listed.split(", ")))))
-    grounds = int(re.search(r"any of (\d) grounds", text)[1])
-    tests, careless = ("exception is two" in text) + 1, ("two are careless" in text) + 1
-    return Form(tuple(scales), grounds, tests, careless)
+    if "flowchart" in text:
+        return Form(tuple(scales), 4, True, either_end="suspect or innocent" in text)
+    return Form(tuple(scales), int(re.search(r"any of (\d) grounds", text)[1]))
 
 
 def incidents_in(text, form):
@@ -55,7 +57,7 @@ def test_the_text_alone_settles_the_policy(task, level):
     for seed in range(3):
         episode = make(task, seed=seed, level=level, split="test")
         text = episode.observation.text
-        assert len(text) < 4500
+        assert len(text) < 5000
         form = form_in(text)
         while len(policies := candidates(form, seen := incidents_in(text, form))) > 1:
             result = episode.step(find(str(question(form, seen, policies))))
@@ -66,7 +68,7 @@ def test_the_text_alone_settles_the_policy(task, level):
 
 
 @pytest.mark.parametrize("level", [4, 5])
-def test_the_first_incidents_mislead_and_only_careless_reviewers_err(level):
+def test_only_the_careless_reviewer_errs(level):
     for seed in range(3):
         case = make("task_hard", seed=seed, level=level).setup.generate().case
         truth = case.solution[0].rules
@@ -75,6 +77,18 @@ def test_the_first_incidents_mislead_and_only_careless_reviewers_err(level):
         assert wrong.sum() > 40
         assert not (wrong & careful(case.form, shown).holds(case.open)).any()
         assert (truth.condition.holds(case.scored) == case.scored.violation).all()
+
+
+@pytest.mark.parametrize(("task", "suspects"), list(zip(TASKS, (1, 2, 2), strict=True)))
+def test_second_reviews_leave_two_suspects_in_the_harder_flowcharts(task, suspects):
+    case = make(task, seed=0, level=5).setup.generate().case
+    assert len(careful(case.form, case.open.take(range(case.shown))).stored) == suspects
+
+
+def test_the_first_incidents_mislead_at_level_4():
+    for seed in range(3):
+        case = make("task_hard", seed=seed, level=4).setup.generate().case
+        truth, shown = case.solution[0].rules, case.open.take(range(case.shown))
         assert not truth.allow[0].holds(shown).any()
         idle = [s for s in case.form.scales if not re.search(rf"\b{s.field.name}\b", str(truth))]
         right = truth.condition.holds(shown)
@@ -91,7 +105,7 @@ def test_fitting_finds_what_trying_every_policy_finds():
         for tests in product(*(scales[place].tests for place in (a, b, c, d, e)))
     }
     grid = Incidents.of(fields, list(product(range(3), repeat=5)), [False] * 3**5)
-    rng, form = Random(0), Form(scales, 2, 1, 0)
+    rng, form = Random(0), Form(scales, 2)
     for truth in rng.sample(sorted(every, key=str), 5):
         seen = grid.take(rng.sample(range(len(grid)), 30))
         seen = replace(seen, violation=truth.condition.holds(seen))
@@ -101,6 +115,32 @@ def test_fitting_finds_what_trying_every_policy_finds():
         assert all(({*p.flag}, p.allow) != ({*q.flag}, q.allow) for p, q in combinations(found, 2))
         for policy in fit:
             assert any({*p.flag} <= {*policy.flag} and p.allow == policy.allow for p in found)
+
+
+@pytest.mark.parametrize("either_end", [False, True])
+def test_the_flowcharts_found_are_those_that_trying_every_one_finds(either_end):
+    scales = tuple(Scale(Field(name, "number"), (0, 1)) for name in "abcdefg")
+    # Over 64 incidents, so that a set of them takes two words, and the telling ones come last.
+    rows = [(0,) * 7] * 64 + Random(0).sample(list(product(range(2), repeat=7)), 12)
+    seen = Incidents.of([scale.field for scale in scales], rows, [False] * len(rows))
+    tests = [scale.tests[0] for scale in scales]
+    seen = replace(seen, violation=flowchart(tests).condition.holds(seen))
+    verdicts, fit = dict(zip(rows, seen.violation.tolist(), strict=True)), []
+    for order in permutations(range(7)):
+        calls = set()
+        for row, verdict in verdicts.items():
+            second = 1 if row[order[0]] else 4
+            last = order[second + (1 if row[order[second]] else 2)]
+            calls.add((last, row[last] == verdict))
+        ends = [
+            [tests[n]] * ((n, False) not in calls)
+            + [~tests[n]] * (either_end and place in (2, 3, 5, 6) and (n, True) not in calls)
+            for place, n in enumerate(order)
+        ]
+        fit += [frozenset(flowchart(chosen).flag) for chosen in product(*ends)]
+    found = fitting_flowcharts(Form(scales, 4, True, either_end), seen)
+    assert len(fit) > 1
+    assert Counter(frozenset(policy.flag) for policy in found) == Counter(fit)
 
 
 def test_a_search_shows_new_matches_and_there_are_three():
@@ -162,4 +202,4 @@ def test_the_instances_are_frozen():
         for task, level, seed in product(TASKS, (1, 2, 4, 5), range(3))
         for incident in make(task, seed=seed, level=level).observation.data_corpus
     ]
-    assert sha256(str(shown).encode()).hexdigest()[:12] == "ee88c3585ed7"
+    assert sha256(str(shown).encode()).hexdigest()[:12] == "0909db8de666"

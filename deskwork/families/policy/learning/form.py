@@ -1,4 +1,4 @@
-"""The form that the true policy has at levels 4 and 5, and every policy of it that fits."""
+"""The form that the true policy has at levels 4 and 5, and every level-4 policy that fits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,13 +31,14 @@ class Scale:
 
 @dataclass(frozen=True)
 class Form:
-    """What the briefing says of the truth. A ground is two tests, and no field is tested twice."""
+    """What the briefing says of the truth. No field is tested twice."""
 
     scales: tuple[Scale, ...]
     grounds: int
-    exception_tests: int
-    careless: int
-    """How many of the reviewers make mistakes."""
+    is_flowchart: bool = False
+    """Otherwise a ground is two tests, and one more test makes an exception."""
+    either_end: bool = False
+    """Whether a flowchart's last tests may flag the innocent end of a field."""
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +60,6 @@ def fitting(form: Form, incidents: Incidents) -> Iterator[Rules]:
     ]
     innocent = [_Clause((~c.tests[0],), (bad | good) & ~c.meets, c.fields) for c in suspect]
     grounds = [ground for ground in _pairs(suspect) if ground.meets & bad]
-    exceptions = _pairs(innocent) if form.exception_tests == 2 else innocent
     rng = Random(0)
 
     def fitting_with(exception: _Clause) -> Iterator[Rules]:
@@ -70,7 +70,7 @@ def fitting(form: Form, incidents: Incidents) -> Iterator[Rules]:
         for cover in _covers(bad, usable, form.grounds):
             yield Rules(tuple(all_of(g.tests) for g in cover), (all_of(exception.tests),))
 
-    queues = [fitting_with(exception) for exception in exceptions if not exception.meets & bad]
+    queues = [fitting_with(exception) for exception in innocent if not exception.meets & bad]
     rng.shuffle(queues)
     for queue in queues:
         yield from islice(queue, 1)

@@ -38,9 +38,9 @@ def best_rule(
     checks = list(candidates(incidents))
     if not checks:
         return any_of([])
-    bits = np.array([_bits(check.holds(incidents)) for check in checks])
+    bits = np.array([as_bits(check.holds(incidents)) for check in checks])
     truth = incidents.violation
-    search = _Search(bits, _bits(truth), _bits(~truth), most_tests, test_cost)
+    search = _Search(bits, as_bits(truth), as_bits(~truth), most_tests, test_cost)
     clauses = max((search.cover(price, most_clauses) for price in _PRICES), key=search.worth)
     return any_of(all_of(checks[index] for index in clause) for clause in clauses)
 
@@ -68,8 +68,10 @@ def _checks(field: Field, filled: Numbers) -> list[Check]:
     return [OneOf(field, stored) for stored in [*zip(held), *pairs]]
 
 
-def _bits(mask: Mask) -> Bits:
-    return np.packbits(np.pad(mask, (0, -len(mask) % 64))).view(np.uint64)
+def as_bits(mask: Mask) -> Bits:
+    """Along the last axis."""
+    padding = np.zeros((*mask.shape[:-1], -mask.shape[-1] % 64), dtype=bool)
+    return np.packbits(np.concatenate([mask, padding], axis=-1), axis=-1).view(np.uint64)
 
 
 def _count(bits: Bits) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""Levels 4 and 5: an unwritten policy with an exception, careless reviewers, a biased sample."""
+"""Levels 4 and 5: an unwritten policy, an archive of verdicts, and a careless reviewer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,9 @@ from deskwork.core import Task
 from deskwork.families.policy.framework.policies import Article, article_id
 from deskwork.families.policy.incidents.archive import REVIEWER
 from deskwork.families.policy.incidents.table import Incidents, Mask, as_cell, in_turn
-from deskwork.families.policy.language.conditions import Compare, OneOf, all_of, checks_in
+from deskwork.families.policy.language.conditions import Check, Compare, OneOf, all_of, checks_in
 from deskwork.families.policy.language.rules import Rules
+from deskwork.families.policy.learning.flowchart import flowchart
 from deskwork.families.policy.learning.form import Form, Scale
 from deskwork.families.policy.settings import marketplace, moderation, workplace
 from deskwork.families.policy.settings.draft import SCORED, SUBJECTS, Draft, list_values, unwritten
@@ -26,17 +27,19 @@ _WRONG_VERDICTS = 0.4
 @dataclass(frozen=True)
 class _Dial:
     fields: int
-    grounds: int
-    exception_tests: int
-    careless: int
     shown: int
+    disputes: int
+    """Two show which reviewer is careless, and one leaves two suspects."""
+    either_end: bool = False
 
 
-_DIALS = {4: _Dial(7, 2, 1, 1, 12), 5: _Dial(10, 3, 2, 2, 20)}
+_GROUNDS = _Dial(7, 12, 2)
+_FLOWCHARTS = {"easy": _Dial(8, 24, 2), "medium": _Dial(10, 32, 1), "hard": _Dial(10, 32, 1, True)}
 
 
 def draft(task: Task, rng: Random) -> Draft:
-    dial, subject = _DIALS[task.level], SUBJECTS[task.difficulty]
+    is_flowchart, subject = task.level == 5, SUBJECTS[task.difficulty]
+    dial = _FLOWCHARTS[task.difficulty] if is_flowchart else _GROUNDS
     traits = [t for t in _TRAITS[task.difficulty].values() if t.common and not t.field.values]
     scales = tuple(map(_scale, rng.sample(traits, dial.fields)))
     columns = [Trait(scale.field, scale.values, ()) for scale in scales]
@@ -44,23 +47,20 @@ def draft(task: Task, rng: Random) -> Draft:
 
     # Neither end of a scale is a threshold, so that every test matters.
     tests = [rng.choice(s.tests[1:-1] or s.tests) for s in rng.sample(scales, len(scales))]
-    grounds = tuple(all_of([tests.pop(), tests.pop()]) for _ in range(dial.grounds))
-    truth = Rules(grounds, (all_of(~tests.pop() for _ in range(dial.exception_tests)),))
+    if is_flowchart:
+        # Turning a question round only swaps its branches.
+        truth = flowchart([~t if dial.either_end and rng.random() < 0.5 else t for t in tests[:7]])
+        showable = np.ones(len(incidents), dtype=bool)
+    else:
+        truth, showable = _grounds(tests, incidents, rng)
     breaks = truth.condition.holds(incidents)
-    # The shown incidents hint at no exception, and the idle fields look decisive in them.
-    biased = ~truth.allow[0].holds(incidents) & (tests.pop().holds(incidents) == breaks)
-    if tests:
-        mimicked = rng.choice(list(checks_in(rng.choice(grounds))))
-        biased &= tests.pop().holds(incidents) == mimicked.holds(incidents)
 
-    reviewers = rng.sample(range(len(REVIEWER.values)), len(REVIEWER.values))
-    careless, careful = reviewers[: dial.careless], reviewers[dial.careless :]
-    slips = OneOf(REVIEWER, tuple(careless)).holds(incidents) & (uniform(rng) < _WRONG_VERDICTS)
+    careless, *careful = rng.sample(range(len(REVIEWER.values)), len(REVIEWER.values))
+    slips = OneOf(REVIEWER, (careless,)).holds(incidents) & (uniform(rng) < _WRONG_VERDICTS)
     slips[-SCORED:] = False
     incidents = replace(incidents, violation=breaks ^ slips)
-    sample = _sample(biased, breaks, dial.shown)
-    # Each careless reviewer meets two careful ones, so that only one reading explains it all.
-    disputes = [(one, other) for at, one in enumerate(careless) for other in careful[at : at + 2]]
+    sample = _sample(showable, breaks, dial.shown)
+    disputes = [(careless, other) for other in careful[: dial.disputes]]
     return Draft(
         incidents=incidents,
         start=unwritten(subject),
@@ -68,8 +68,18 @@ def draft(task: Task, rng: Random) -> Draft:
         shown=sample + _review_again(incidents, breaks, sample, disputes),
         goal=f"Reviewers judge {subject} by a policy that nobody wrote down. Find it.",
         tell=list_values,
-        form=Form(scales, dial.grounds, dial.exception_tests, dial.careless),
+        form=Form(scales, len(truth.flag), is_flowchart, dial.either_end),
     )
+
+
+def _grounds(tests: list[Check], incidents: Incidents, rng: Random) -> tuple[Rules, Mask]:
+    """The policy, and incidents that hint at no exception and make idle fields look decisive."""
+    grounds = tuple(all_of([tests.pop(), tests.pop()]) for _ in range(2))
+    truth = Rules(grounds, (~tests.pop(),))
+    biased = ~truth.allow[0].holds(incidents)
+    for mimicked in (truth.condition, rng.choice(list(checks_in(rng.choice(grounds))))):
+        biased &= tests.pop().holds(incidents) == mimicked.holds(incidents)
+    return truth, biased
 
 
 def _scale(trait: Trait) -> Scale:
@@ -84,8 +94,8 @@ def _scale(trait: Trait) -> Scale:
     return Scale(replace(field, description=f"{field.description} ({listed})"), tuple(values))
 
 
-def _sample(biased: Mask, breaks: Mask, count: int) -> list[int]:
-    sides = (np.flatnonzero((biased & side)[:-SCORED]).tolist() for side in (breaks, ~breaks))
+def _sample(showable: Mask, breaks: Mask, count: int) -> list[int]:
+    sides = (np.flatnonzero((showable & side)[:-SCORED]).tolist() for side in (breaks, ~breaks))
     return list(in_turn(sides))[:count]
 
 

@@ -64,16 +64,13 @@ Not violations:
 _ARCHIVE_BRIEFING = """\
 You are the policy lead. {goal}
 
-The policy flags an incident on any of {form.grounds} grounds, unless its one exception holds. A \
-ground is two tests joined by "and", each met by the suspect end of a field. The exception is \
-{exception} met by the innocent end of a field. No field is tested twice.
+{shape} No field is tested twice.
 
 Fields, with their values from the most innocent to the most suspect:
 {fields}
 
-`violation` is the reviewer's verdict. Of the reviewers {reviewers}, {careless} careless and often \
-wrong. The others are never wrong. Some incidents below were reviewed twice, and so appear under \
-two ids. They are not a fair sample: a field that looks decisive in them may mean nothing.
+`violation` is the reviewer's verdict. Of the reviewers {reviewers}, one is careless and often \
+wrong. The others are never wrong. {sample}
 {incidents}
 
 The archive holds {size:,} incidents, and is a fair sample. You have {steps} steps, of which \
@@ -83,8 +80,7 @@ Tools:
 {tools}
 A test is <field> >=, >, <=, < or "is" <number>, or a yes-or-no field alone. Join tests with not, \
 and, or (tightest first) and brackets. A search cannot test the verdict, but it can test the \
-reviewer, as in: reviewer is not one of r1, r2. Write the rule as "Flag if <ground>." for each \
-ground, and "Allow if <exception>."
+reviewer, as in: reviewer is not one of r1, r2. Write the rule as {answer}
 
 The first rule that can be read is final. It is scored by its f1 against the true policy on other \
 incidents: nothing at {least}, and full marks at 1.
@@ -92,6 +88,24 @@ incidents: nothing at {least}, and full marks at 1.
 Reply with exactly one tool call as JSON, such as {{"tool": "find_incidents", "args": {{"where": \
 "<condition>"}}}} or {{"tool": "write_rule", "args": {{"rule": "<sentences>"}}}}
 """
+_GROUNDS = {
+    "shape": "The policy flags an incident on any of {grounds} grounds, unless its one exception "
+    'holds. A ground is two tests joined by "and", each met by the suspect end of a field. The '
+    "exception is one test, met by the innocent end of a field.",
+    "sample": "Some incidents below were reviewed twice, and so appear under two ids. "
+    "They are not a fair sample: a field that looks decisive in them may mean nothing.",
+    "answer": '"Flag if <ground>." for each ground, and "Allow if <exception>."',
+}
+_FLOWCHART = {
+    "shape": "The policy is a flowchart of seven tests, each a cut between two values of a field. "
+    "The first test parts all incidents in two. Each part has its own second test, which parts it "
+    "again. Each of the four groups has its own last test, which alone gives the verdict: it flags "
+    "{end} of its field. So a field may decide in one group and mean nothing in the others.",
+    "sample": "The incidents below were picked so that about half are violations. At least one was "
+    "reviewed twice, and so appears under two ids.",
+    "answer": 'four sentences, one for each group: "Flag if <side of the first test> and <side of '
+    'the second test> and <last test>."',
+}
 _FORMS = {
     1: "Flag if <field> >= <number>.",
     2: '"Flag if <field> >= <number>." or "Flag if <field> <= <number>."',
@@ -156,13 +170,13 @@ def ask_for_a_rule(level: int) -> str:
 
 
 def _archive_brief(case: Case, form: Form, tools: str) -> str:
+    parts = _FLOWCHART if form.is_flowchart else _GROUNDS
+    end = "one end, suspect or innocent," if form.either_end else "the suspect end"
     return _ARCHIVE_BRIEFING.format(
         goal=case.goal,
-        form=form,
-        exception="one test," if form.exception_tests == 1 else 'two tests joined by "and", each',
+        **{name: part.format(grounds=form.grounds, end=end) for name, part in parts.items()},
         fields="\n".join(f"- {s.field.name}: {s.field.description}" for s in form.scales),
         reviewers=", ".join(REVIEWER.values),
-        careless="one is" if form.careless == 1 else "two are",
         incidents=_table(case, case.corpus, case.opening),
         size=len(case.open),
         steps=MAX_STEPS,
