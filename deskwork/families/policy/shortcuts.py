@@ -23,7 +23,7 @@ def as_table(view: PolicyView, seen: Sequence[IncidentView]) -> Incidents:
     return Incidents.of(fields, rows, [incident.violation for incident in seen])
 
 
-def _fitted(view: PolicyView, clauses: int, tests: int) -> str:
+def _fitted(view: Any, clauses: int, tests: int) -> str:
     seen = as_table(view, [*view.data_corpus, *view.feedback_incidents])
     if clauses > 1 and view.level == 5:
         clauses += 1  # A flowchart has four groups.

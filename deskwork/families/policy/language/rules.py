@@ -45,6 +45,8 @@ def check_rule(text: str, fields: Sequence[Any]) -> str | None:
     return None
 
 
+# A search may hold 100 tests, and forks and audits replay it.
+@lru_cache(maxsize=128)
 def read_condition(text: str, fields: tuple[Field, ...]) -> Condition:
     """A condition alone, with nothing around it. Raises `RuleError` if it does not parse."""
     _check_length(text)
