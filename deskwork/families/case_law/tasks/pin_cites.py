@@ -83,7 +83,7 @@ class PinCites(Question):
             "decision; and else in the short form. For example:\n"
             "1. Doe v. Acme Mfg. Co., 12 So. 2d 340, 342-43 (Fla. Dist. Ct. App. 1990)\n"
             "2. Id. at 345\n4. Doe, 12 So. 2d at 341\n"
-            "Each citation that is wrong or missing leaves a quarter of the score.",
+            "Each citation that is wrong or missing divides the score by four.",
             self.passage,
         )
 

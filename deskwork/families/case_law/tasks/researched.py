@@ -30,7 +30,7 @@ class SearchedRetrieval(Retrieval):
         return Sheet(
             f"Each {CITATION} stands for the decision that governs its point. Answer with their "
             f"{self.wanted} ids, separated by commas. Each one that is wrong, missing or extra "
-            "leaves a quarter of the score.",
+            "divides the score by four.",
             self.passage,
         )
 
