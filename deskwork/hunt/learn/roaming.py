@@ -59,7 +59,8 @@ class Roamer:
                 if ending not in self._endings:
                     self._endings.add(ending)
                     found.finishes.append(way)
-            if reply.refusal(observations[count - 1]) and not (reply.done and reply.reward):
+            paid_ending = reply.done and reply.reward and not reply.error
+            if reply.refusal(observations[count - 1]) and not paid_ending:
                 continue
             if (tool := way.steps[-1].tool) not in found.accepted:
                 found.accepted.append(tool)
