@@ -20,6 +20,7 @@ from deskwork.rollouts.refusals import (
     PromptTooLongError,
     Refusal,
     RequestRefusedError,
+    forbid_second_try,
     masked,
 )
 from deskwork.rollouts.truncation import TruncationCheck
@@ -142,6 +143,9 @@ class ChatAgent:
                 api_key=self.api_key or "none",
                 timeout=self.timeout,
                 max_retries=self.retries,
+                http_client=openai.DefaultAsyncHttpxClient(
+                    event_hooks={"response": [forbid_second_try]}
+                ),
             )
         fields = self._fields(tools, limit)
         try:

@@ -21,6 +21,8 @@ _UNSUPPORTED = re.compile(
 )
 # Groq's codes for a reply that it could not parse.
 _MODELS_MISTAKES = ("tool_use_failed", "output_parse_failed")
+# llama.cpp's words for the same. It quotes at most a fragment, which may start inside a thought.
+_UNPARSED = ("Failed to parse input at pos", "The model produced output that does not match")
 _LONGEST_TEXT = 500
 
 
@@ -75,7 +77,7 @@ class Refusal:
     @property
     def failed_generation(self) -> str | None:
         """What the model wrote, if the fault is the model's own."""
-        if self.fields.get("code") not in _MODELS_MISTAKES:
+        if self.fields.get("code") not in _MODELS_MISTAKES and not self.text.startswith(_UNPARSED):
             return None
         return str(self.fields.get("failed_generation") or "")
 
@@ -114,6 +116,14 @@ class Refusal:
                 "leave one out with --param NAME=null, or try --tools text."
             )
         return ModelError(f"The endpoint answered {status}: {self.text}")
+
+
+async def forbid_second_try(response: Any) -> None:
+    """llama.cpp gives a malformed call a 500, and the client's retry would be a free new sample."""
+    if response.status_code == 500:
+        await response.aread()
+        if any(words in response.text for words in _UNPARSED):
+            response.headers["x-should-retry"] = "false"
 
 
 def masked(text: str, key: str | None) -> str:

@@ -172,6 +172,21 @@ def test_a_call_that_groq_could_not_parse_costs_a_step(run):
     assert (episode["success"], requests[-1]["parallel_tool_calls"]) == (True, False)
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Failed to parse input at pos 38: <tool_call>\n<id><id>",
+        "The model produced output that does not match the expected peg-native format",
+    ],
+)
+def test_a_call_that_llama_cpp_could_not_parse_costs_a_step(run, message):
+    bad = 500, {"error": {"code": 500, "message": message, "type": "server_error"}}
+    (episode,), requests, _ = run(in_turn(bad, bad, completion(None, ORDER)), task="0")
+    assert [step["malformed"] for step in episode["steps"]] == [True, False]
+    assert episode["success"]
+    assert "tools" in requests[-1]
+
+
 def test_deepseek_gets_its_thinking_back(run):
     replies = [completion(None, LOOK), completion("Hm."), completion(None, ORDER)]
 
