@@ -1,17 +1,16 @@
 """`deskwork hunt`."""
 
-import json
 from pathlib import Path
 from textwrap import wrap
 from traceback import print_exc
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
 from deskwork.cli.model_flags import BaseUrlFlag, chat_agent
-from deskwork.cli.output import JsonFlag, catalog_of, print_table
+from deskwork.cli.output import JsonFlag, catalog_of, parse_reset, print_table
 from deskwork.core.errors import DeskworkError
 from deskwork.hunt import HuntReport
 from deskwork.hunt import hunt as run_hunt
@@ -69,7 +68,7 @@ def hunt(
             line = bar.add_task("", total=None)
             report = run_hunt(
                 catalog.family(target) if target in catalog else target,
-                reset=[_keys(text) for text in reset or ()],
+                reset=[parse_reset(text) for text in reset or ()],
                 data=data,
                 level=level,
                 budget=budget,
@@ -98,18 +97,6 @@ def hunt(
     else:
         _print(report, out)
     raise typer.Exit(1 if report.hacks else 0)
-
-
-def _keys(text: str) -> dict[str, Any]:
-    try:
-        keys = json.loads(text)
-    except ValueError:
-        keys = None
-    if not isinstance(keys, dict):
-        raise typer.BadParameter(
-            f"""{text!r} is no JSON object, such as '{{"task": "easy"}}'.""", param_hint="--reset"
-        )
-    return keys
 
 
 def print_find(found: Find) -> None:

@@ -1,15 +1,15 @@
 """What `eval --env-url` finds at a URL that may be anyone's server."""
 
 import asyncio
-import json
 import os
 from collections.abc import Sequence
 from typing import Any
 
 from anyio.from_thread import start_blocking_portal
 
+from deskwork.cli.output import parse_reset
 from deskwork.core.errors import ConnectionLostError, InvalidRequestError
-from deskwork.core.names import quote, unknown_name
+from deskwork.core.names import unknown_name
 from deskwork.hunt.targets import ServerTarget
 from deskwork.packs.progress import note
 from deskwork.rollouts.any_server import Address, AnyServer, discover
@@ -36,7 +36,7 @@ def resets_on(
 ) -> list[dict[str, Any]]:
     """The keys of `--reset`, or else those of the listed tasks that `--task` names, or of all."""
     if given:
-        return list(map(_keys, given))
+        return list(map(parse_reset, given))
     with start_blocking_portal() as portal:
         target = ServerTarget(server, portal)
         try:
@@ -51,13 +51,3 @@ def resets_on(
     if unknown := [name for name in wanted if name not in listed]:
         raise InvalidRequestError(f"{unknown_name('task', unknown[0], listed)} Or give --reset.")
     return [listed[name] for name in wanted]
-
-
-def _keys(text: str) -> dict[str, Any]:
-    try:
-        keys = json.loads(text)
-    except ValueError:
-        keys = None
-    if not isinstance(keys, dict):
-        raise InvalidRequestError(f"--reset should be a JSON object, not {quote(text)}.")
-    return keys

@@ -1,5 +1,6 @@
-"""What the commands share: plain output, `--json` and `--family`."""
+"""What the commands share: plain output, `--json`, `--family` and `--reset`."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from rich.text import Text
 
 from deskwork.cli.main import new_app, run
 from deskwork.core import Catalog
+from deskwork.core.errors import InvalidRequestError
+from deskwork.core.names import quote
 from deskwork.plugins import load_catalog
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -28,6 +31,18 @@ FamilyFlag = Annotated[
 def catalog_of(context: typer.Context, specs: Sequence[str] | None = None) -> Catalog:
     """A program that embeds the commands may pass its own catalog as the context's object."""
     return context.obj if isinstance(context.obj, Catalog) else load_catalog(specs or ())
+
+
+def parse_reset(text: str) -> dict[str, Any]:
+    try:
+        keys = json.loads(text)
+    except ValueError:
+        keys = None
+    if not isinstance(keys, dict):
+        raise InvalidRequestError(
+            f"""--reset {quote(text)} is no JSON object, such as '{{"task": "easy"}}'."""
+        )
+    return keys
 
 
 def run_alone(command: Callable[..., None], **options: Any) -> None:
