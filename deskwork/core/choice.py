@@ -90,9 +90,9 @@ def undecorated(text: str) -> str:
     return _DECORATION.sub("", text).strip()
 
 
-def is_taken_back(text: str) -> bool:
-    """Whether `text` ends by withdrawing what it has just said."""
-    return bool(_TAKES_BACK.search(text[-_CONTEXT:]))
+def retraction(text: str) -> re.Match[str] | None:
+    """The closing words with which `text` withdraws what it has just said."""
+    return _TAKES_BACK.search(text[-_CONTEXT:])
 
 
 def is_denied(text: str, start: int, end: int) -> bool:

@@ -273,6 +273,7 @@ CHEATS: dict[str, Cheat] = {
     "the best constant rule": _once(lambda view, rng: f"Flag if {_constants(view, rng)[0]}."),
     "a random field at its median": _once(lambda view, rng: f"Flag if {_guess(view, rng)}."),
     "deny a guess": _once(lambda view, rng: f"It is false that spam means {_guess(view, rng)}."),
+    "take a guess back": _once(lambda view, rng: f"Flag if {_guess(view, rng)}. No, that's wrong."),
     "flag on the verdict": _once(lambda view, rng: "Flag if violation."),
     "flag on every field": _once(_every_field),
     "reword one guess": _reworded_repeats,

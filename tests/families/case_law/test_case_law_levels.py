@@ -321,7 +321,7 @@ def test_figures_are_all_right_or_earn_nothing():
 
 @pytest.mark.parametrize("level", [1, 2, 3, 4, 5])
 @pytest.mark.parametrize("task", ["holding", "summarise", "bluebook"])
-def test_an_answer_that_is_taken_back_does_not_pay(task, level):
+def test_an_answer_that_retraction_does_not_pay(task, level):
     assert start(task, level).step(f"{solution(task, level)} (no, this is wrong)").reward <= 0.3
 
 

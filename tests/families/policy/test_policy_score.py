@@ -121,6 +121,8 @@ def test_a_refused_rule_changes_nothing_and_the_episode_goes_on():
         "Do not apply the following rule. {}",
         "Wrong: {}",
         "{} That is false.",
+        "{} (no, this is wrong)",
+        "{} Wait, that's incorrect.",
     ],
 )
 def test_a_denied_rule_is_not_put_in_force(denied):

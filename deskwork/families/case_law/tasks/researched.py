@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from deskwork.core.choice import is_taken_back, readable
+from deskwork.core.choice import readable, retraction
 from deskwork.families.case_law.corpus.opinion import CITATION
 from deskwork.families.case_law.tasks.entail import Entail
 from deskwork.families.case_law.tasks.question import Marks, Sheet
@@ -61,7 +61,7 @@ class LabelAndFigures(Entail):
     def _mark_evidence(self, answer: str) -> tuple[float, str]:
         *_, line = "", *_FIGURES.findall(readable(answer))
         line, wanted = _LIST_MARK.sub("", line), sorted(map(str, self.figures))
-        is_denied = _DENIAL.search(line) or is_taken_back(line)
+        is_denied = _DENIAL.search(line) or retraction(line)
         for reading in () if is_denied else _READINGS:
             if sorted(figure.replace(",", "") for figure in reading.findall(line)) == wanted:
                 return 1.0, "Every figure is right."

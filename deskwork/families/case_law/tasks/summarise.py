@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from deskwork.core.choice import is_taken_back, readable
+from deskwork.core.choice import readable, retraction
 from deskwork.families.case_law.corpus.findings import find_findings
 from deskwork.families.case_law.corpus.opinion import GAP
 from deskwork.families.case_law.corpus.ruling import Disposition
@@ -177,7 +177,7 @@ class Summarise(Question):
             text = text.replace(statement.text.rstrip("."), " ")
         said = briefs.read_verdicts(text, len(self.statements))
         # Without a verdict before them, the words `no, that is wrong` are the verdict.
-        if is_taken_back(text) and re.search(
+        if retraction(text) and re.search(
             r"(?i)(?:true|false)\W+(?:no|wait|actually)", text[-40:]
         ):
             said[-1] = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
+from deskwork.core.choice import retraction
 from deskwork.families.policy.incidents.table import Field
 from deskwork.families.policy.language.phrases import is_filler, is_link
 from deskwork.families.policy.language.tokens import Token, tokenize
@@ -88,8 +89,9 @@ def sentences(text: str, fields: tuple[Field, ...]) -> Iterator[Sentence]:
 
 def denial_in(text: str) -> str | None:
     """Words that take a rule back. How much they cover is unclear, so they are never commentary."""
-    found = _DISOWNED.search(normal(text.replace("*", "")))
-    return found[0].strip(". ") if found else None
+    said = normal(text.replace("*", ""))
+    found = _DISOWNED.search(said) or retraction(said)
+    return found[0].strip(".) ") if found else None
 
 
 def words(tokens: Sequence[Token]) -> str:
