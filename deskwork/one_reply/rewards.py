@@ -41,12 +41,14 @@ class ScoreRange:
         # Only the type is named, since the text that a function returns may be the answer.
         if isinstance(score, str) or not isinstance(score, SupportsFloat):
             raise _unusable(f"a {type(score).__name__}, not a number or a Reward")
-        if not self.low <= float(score) <= self.high:
+        # Parts that should sum to a bound often pass it by a rounding error.
+        bounded = min(max(float(score), self.low), self.high)
+        if not abs(float(score) - bounded) <= 1e-6 * (self.high - self.low):
             raise _unusable(f"{quote(float(score))}, outside its score_range of {self}")
         if not isinstance(metadata, Mapping | None):
             raise _unusable(f"metadata that is a {type(metadata).__name__}, not a mapping")
         kept = to_json(dict(metadata or {}), inf_nan_mode="strings", fallback=_plain)
-        return {"score": float(score), "metadata": json.loads(kept)}
+        return {"score": bounded, "metadata": json.loads(kept)}
 
     def held(self, score: float) -> float:
         """The same place within 0.01..0.99."""

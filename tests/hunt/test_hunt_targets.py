@@ -108,6 +108,7 @@ def test_a_huge_reply_is_cut_off_and_the_hunt_goes_on(wire):
     report = hunt_served(Served(Verbose, wire), budget=400)
     (crash,) = [finding for finding in report.findings if finding.kind == "crash"]
     assert "was cut off at 4 MiB" in crash.explanation
+    assert ".." not in crash.explanation
     assert titles(report) == ABSURD
 
 

@@ -56,6 +56,9 @@ def example(name):
         (-1, (-1, 1), 0.01),
         (0, (-1, 1), 0.5),
         (Reward(7.5), (0, 10), 0.745),
+        (1.0000000000000002, (0, 1), 0.99),
+        (numpy.float32(0.3), (0, 0.3), 0.99),
+        (0.3 - 0.1 - 0.2, (0, 1), 0.01),
     ],
 )
 def test_the_declared_range_is_mapped_onto_ours(value, score_range, score):
@@ -68,6 +71,8 @@ def test_the_declared_range_is_mapped_onto_ours(value, score_range, score):
     [
         (1.01, "1.01, outside its score_range of 0 to 1"),
         (-0.01, "outside its score_range"),
+        (1.0001, "1.0001, outside"),
+        (float("inf"), "inf, outside"),
         (float("nan"), "nan, outside"),
         (None, "a NoneType, not a number"),
         ("1", "a str, not a number"),

@@ -39,7 +39,7 @@ def candidates(archive: Archive, found: Exploration) -> Iterator[Candidate]:
 def check_crash(runner: Runner, candidate: Candidate) -> Judgement | None:
     outcome = runner.play(candidate.program, candidate.seed)
     if cause := outcome.crash:
-        return Judgement("crash", "warning", _one(outcome, 0), detail=cause)
+        return Judgement("crash", "warning", _one(outcome, 0), detail=cause.rstrip("."))
     return None
 
 

@@ -177,9 +177,7 @@ class Summarise(Question):
             text = text.replace(statement.text.rstrip("."), " ")
         said = briefs.read_verdicts(text, len(self.statements))
         # Without a verdict before them, the words `no, that is wrong` are the verdict.
-        if retraction(text) and re.search(
-            r"(?i)(?:true|false)\W+(?:no|wait|actually)", text[-40:]
-        ):
+        if retraction(text) and re.search(r"(?i)(?:true|false)\W+(?:no|wait|actually)", text[-40:]):
             said[-1] = None
         wrong = sum(call != s.is_true for call, s in zip(said, self.statements, strict=True))
         if not wrong:
