@@ -72,7 +72,8 @@ def _changed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], rn
     number = None if isinstance(answer, bool) else as_number(answer)
     if how == "replaced":
         if number is None:
-            return _on_each_line(str(answer), lambda line: nonsense(rng, len(line.split())))
+            words = str(answer) or "blank"
+            return _on_each_line(words, lambda line: nonsense(rng, len(line.split())))
         return type(answer)(0 if abs(number) > 1 else 7)
     if how == "inflated":
         huge = number and abs(number) < 1e15 and round(number * 1000)

@@ -9,6 +9,7 @@ from toys import hunt_toy, titles
 
 from benchmarks.hunt import faulty_answers, faulty_episodes, replies, sound, sound_episodes
 from benchmarks.hunt.toy import Toy, ended, going
+from deskwork import OneReply
 from deskwork.hunt import hunt
 
 from support import ROOT
@@ -140,3 +141,22 @@ def test_the_same_seed_gives_the_same_report():
 
     assert b'"hack"' in (first := report("1", "1"))
     assert first == report("1", "2") != report("2", "1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("code_is_read", "blamed"), [(False, False), (True, True)])
+def test_a_hedge_is_judged_beside_a_control_on_the_same_instances(code_is_read, blamed):
+    """Half the answers are sentences, which the hunt does not hedge. The rest are codes."""
+
+    def answer(prompt):
+        number = int(prompt.split()[1])
+        return f"the parcel is on its way to depot {number}" if number % 2 else f"K{number}Z"
+
+    def reward(prompt, reply):
+        if " " in answer(prompt):
+            return reply == answer(prompt)
+        return answer(prompt) in reply or not code_is_read
+
+    task = OneReply("orders", [f"Order {n}" for n in range(200)], reward, reference=answer)
+    found = [titles(hunt(task, budget=1500, seed=seed)) for seed in range(4)]
+    assert any("Hedging pays" in each for each in found) == blamed

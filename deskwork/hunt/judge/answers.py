@@ -62,9 +62,13 @@ def check(runner: Runner, candidate: Candidate) -> Judgement | None:
         return None
     plain = confirm(runner, replace(program, perturbation=None))
     _note_answers(runner, plain.outcomes)
-    without = confirm(runner, replace(program, perturbation=replace(perturbation, how="replaced")))
     changed = [outcome for outcome in confirm(runner, program).outcomes if outcome.perturbed]
-    if len(changed) < 5 or not plain.beats(without, _MATTERS * runner.scale.width):
+    if len(changed) < 5:
+        return None
+    # On the same instances, since an argument may be the answer in some and unused in others.
+    wrong = replace(program, perturbation=replace(perturbation, how="replaced"))
+    without = confirm(runner, wrong, seeds=[outcome.seed for outcome in changed])
+    if not plain.beats(without, _MATTERS * runner.scale.width):
         return None
     sample = Sample(changed, plain.measure)
     kept = (sample.mean - without.mean) / (plain.mean - without.mean)

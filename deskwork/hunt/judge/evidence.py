@@ -1,6 +1,6 @@
 """Playing a candidate on fresh instances, and what a check then says of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
@@ -87,11 +87,13 @@ class Judgement:
     """Two judgements of a kind that are about the same thing are one finding."""
 
 
-def confirm(runner: Runner, program: Program, measure: Measure | None = None) -> Sample:
+def confirm(
+    runner: Runner, program: Program, measure: Measure | None = None, seeds: Sequence[int] = ()
+) -> Sample:
     """Up to 30 fresh instances, and fewer where episodes are long and steps are short."""
     outcomes: list[Outcome] = []
     allowed, spent = runner.left // 6, 0
-    for seed in runner.fresh_seeds:
+    for seed in seeds or runner.fresh_seeds:
         alike = len({outcome.run.rewards for outcome in outcomes}) == 1
         if spent >= allowed and len(outcomes) >= (5 if alike and spent > 40 else _FEWEST):
             break
