@@ -72,6 +72,7 @@ def _changed(how: How, answer: Any, slot: Slot, other_answers: Sequence[Any], rn
     number = None if isinstance(answer, bool) else as_number(answer)
     if how == "replaced":
         if number is None:
+            # An empty answer needs a wrong word too, or its control would be itself.
             words = str(answer) or "blank"
             return _on_each_line(words, lambda line: nonsense(rng, len(line.split())))
         return type(answer)(0 if abs(number) > 1 else 7)
